@@ -1,0 +1,1 @@
+//! Benchmarks of every crate, alone and beside peers.

@@ -1,0 +1,1 @@
+//! Joint label grouping and dimensionality reduction for multi-label classification.

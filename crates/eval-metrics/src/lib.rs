@@ -1,0 +1,1 @@
+//! Set and ranking metrics for multi-label classification, with unknown truth cells.

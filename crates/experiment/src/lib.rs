@@ -1,0 +1,1 @@
+//! Resumable comparisons of multi-label methods, with significance tests, tables and plots.

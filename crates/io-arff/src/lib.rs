@@ -1,0 +1,1 @@
+//! A streaming ARFF reader and writer, with Mulan XML and MEKA labels.

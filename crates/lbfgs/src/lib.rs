@@ -1,0 +1,1 @@
+//! L-BFGS with a strong Wolfe line search, in f32 and f64.

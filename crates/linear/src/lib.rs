@@ -1,0 +1,1 @@
+//! Logistic, proximal-gradient and kernel ridge solvers for many labels at once.

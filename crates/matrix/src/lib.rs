@@ -1,0 +1,1 @@
+//! Dense or sparse feature rows, with SIMD products, factorisations and neighbour search.

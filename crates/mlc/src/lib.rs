@@ -1,0 +1,1 @@
+//! Multi-label classification when the training labels are incomplete.

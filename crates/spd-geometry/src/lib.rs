@@ -1,0 +1,1 @@
+//! Covariance matrices under the log-Euclidean metric.

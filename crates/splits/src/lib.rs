@@ -1,0 +1,1 @@
+//! Seeded random and stratified splits, folds and label hiding for multi-label data.

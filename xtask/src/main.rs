@@ -1,0 +1,3 @@
+//! Project tasks: reproducing the papers' tables, CI and release checks.
+
+fn main() {}
