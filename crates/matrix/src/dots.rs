@@ -1,0 +1,59 @@
+//! Dot products of many queries with one fixed set of rows.
+
+use std::ops::Range;
+
+use faer::{MatMut, MatRef};
+
+use crate::linalg::{self, Write};
+use crate::{Dense, Rows, Sparse};
+
+/// Rows laid out for taking dot products with blocks of other rows.
+#[derive(Debug)]
+pub struct Dots<'a>(Layout<'a>);
+
+#[derive(Debug)]
+enum Layout<'a> {
+    Dense(&'a Dense),
+    /// For each column, the rows that use it: a query touches only rows it shares a column with.
+    Inverted(Sparse),
+}
+
+impl<'a> Dots<'a> {
+    /// Prepares `targets`, in time linear in their stored values.
+    pub fn with(targets: &'a Rows) -> Self {
+        Self(match targets {
+            Rows::Dense(x) => Layout::Dense(x),
+            Rows::Sparse(x) => Layout::Inverted(x.transposed()),
+        })
+    }
+
+    /// `out = queries[rows] · targetsᵀ`, row-major, on this thread.
+    pub fn of(&self, queries: &Rows, rows: Range<usize>, out: &mut [f32]) {
+        match (&self.0, queries) {
+            (Layout::Dense(targets), Rows::Dense(x)) => {
+                dense_dots(x.view().subrows(rows.start, rows.len()), targets, out);
+            }
+            (Layout::Dense(targets), Rows::Sparse(x)) => {
+                let block = x.select_rows(&rows.collect::<Vec<_>>()).to_dense();
+                dense_dots(block.view(), targets, out);
+            }
+            (Layout::Inverted(by_column), _) => {
+                assert_eq!(queries.cols(), by_column.rows(), "widths differ");
+                assert_eq!(out.len(), rows.len() * by_column.cols(), "`out` has the wrong shape");
+                for (row, out) in rows.zip(out.chunks_exact_mut(by_column.cols().max(1))) {
+                    out.fill(0.0);
+                    queries.for_each_in_row(row, |col, query| {
+                        for (target, value) in by_column.entries(col) {
+                            out[target as usize] += query * value;
+                        }
+                    });
+                }
+            }
+        }
+    }
+}
+
+fn dense_dots(queries: MatRef<'_, f32>, targets: &Dense, out: &mut [f32]) {
+    let out = MatMut::from_row_major_slice_mut(out, queries.nrows(), targets.rows());
+    linalg::matmul_serial(out, Write::Replace, queries, targets.view().transpose());
+}

@@ -1,0 +1,89 @@
+//! A Cholesky factorisation that shares its work between threads without changing its bits.
+
+use faer::reborrow::{Reborrow, ReborrowMut};
+use faer::{MatMut, MatRef};
+use rayon::prelude::*;
+
+use super::{Real, WORTH_SHARING, Write, lower_gram, row_bands};
+use crate::{Dense, Error, chunk_len};
+
+/// The factor `L` of a symmetric positive definite `A = L Lᵀ`.
+#[derive(Clone, Debug)]
+pub struct Cholesky<T = f32> {
+    /// `Lᵀ` in the upper triangle, which is `L` in the column-major order that faer is fastest on.
+    transposed: Dense<T>,
+}
+
+impl<T: Real> Cholesky<T> {
+    /// Factorises a symmetric matrix in its own storage, reading the upper triangle. Costs `n³/3`.
+    ///
+    /// # Errors
+    /// [`Error::NotPositiveDefinite`] if a pivot is not positive.
+    pub fn new(mut matrix: Dense<T>) -> Result<Self, Error> {
+        const PANEL: usize = 256;
+        assert_eq!(matrix.rows(), matrix.cols(), "the matrix must be square");
+        let mut rest = matrix.view_mut().transpose_mut();
+        while rest.nrows() > PANEL {
+            let (mut corner, _, mut panel, mut trailing) = rest.split_at_mut(PANEL, PANEL);
+            T::cholesky(corner.rb_mut())?;
+            solve_in_bands(corner.rb(), panel.rb_mut().transpose_mut(), T::solve_lower);
+            lower_gram(trailing.rb_mut(), Write::Subtract, panel.rb());
+            rest = trailing;
+        }
+        T::cholesky(rest)?;
+        Ok(Self { transposed: matrix })
+    }
+
+    fn lower(&self) -> MatRef<'_, T> {
+        self.transposed.view().transpose()
+    }
+
+    /// `A⁻¹ · rhs`.
+    pub fn solve(&self, rhs: &Dense<T>) -> Dense<T> {
+        let mut solution = rhs.clone();
+        self.solve_lower(solution.view_mut());
+        self.solve_upper(solution.view_mut());
+        solution
+    }
+
+    /// `rhs = L⁻¹ · rhs`.
+    pub fn solve_lower(&self, rhs: MatMut<'_, T>) {
+        solve_in_bands(self.lower(), rhs, T::solve_lower);
+    }
+
+    /// `rhs = L⁻ᵀ · rhs`.
+    pub fn solve_upper(&self, rhs: MatMut<'_, T>) {
+        solve_in_bands(self.lower().transpose(), rhs, T::solve_upper);
+    }
+
+    /// The diagonal of `A⁻¹`, without holding the inverse. Costs `n³/3`.
+    pub fn inverse_diagonal(&self) -> Vec<f64> {
+        const BAND: usize = 192;
+        let n = self.transposed.rows();
+        let mut diagonal = vec![0.0; n];
+        diagonal.par_chunks_mut(BAND).with_max_len(1).enumerate().for_each(|(index, diagonal)| {
+            // These columns of `L⁻¹` are zero above `first`, and their squared lengths are the answer.
+            let (first, width) = (index * BAND, diagonal.len());
+            let mut columns = Dense::zeros(n - first, width);
+            (0..width).for_each(|i| columns[(i, i)] = T::from(1.0));
+            T::solve_lower(self.lower().get(first.., first..), columns.view_mut());
+            for row in columns.iter_rows() {
+                diagonal.iter_mut().zip(row).for_each(|(sum, &v)| *sum += v.into() * v.into());
+            }
+        });
+        diagonal
+    }
+}
+
+fn solve_in_bands<T: Real>(
+    triangle: MatRef<'_, T>,
+    rhs: MatMut<'_, T>,
+    solve: fn(MatRef<'_, T>, MatMut<'_, T>),
+) {
+    if rhs.ncols() < 16 || rhs.nrows() * rhs.nrows() * rhs.ncols() < 8 * WORTH_SHARING {
+        return solve(triangle, rhs);
+    }
+    let width = chunk_len(rhs.ncols(), 384);
+    row_bands(rhs.transpose_mut(), width)
+        .for_each(|(_, band)| solve(triangle, band.transpose_mut()));
+}

@@ -1,0 +1,95 @@
+//! Loops over `f32` slices, on the widest instructions that the processor has.
+
+use rten_simd::{SimdOp, SimdUnaryOp};
+
+/// Runs `body` compiled for the processor's widest instructions.
+///
+/// Only code that is inlined into it gains, so mark the closure `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorised<R>(body: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(body)
+}
+
+/// `Σ term(aᵢ, bᵢ)` in a fixed number of lanes, so that every processor adds in the same order.
+#[inline(always)]
+fn sum_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
+    const LANES: usize = 32;
+    assert_eq!(a.len(), b.len(), "lengths differ");
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let rest: f32 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
+    if a.is_empty() {
+        return rest;
+    }
+    let sums = vectorised(
+        #[inline(always)]
+        || {
+            let mut sums = [0.0; LANES];
+            for (a, b) in a.iter().zip(b) {
+                for lane in 0..LANES {
+                    sums[lane] += term(a[lane], b[lane]);
+                }
+            }
+            sums
+        },
+    );
+    sums.iter().sum::<f32>() + rest
+}
+
+/// `a · b`.
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    sum_pairs(a, b, |a, b| a * b)
+}
+
+/// `‖a − b‖²`.
+pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    sum_pairs(a, b, |a, b| (a - b) * (a - b))
+}
+
+/// `y += alpha · x`.
+pub fn axpy(y: &mut [f32], alpha: f32, x: &[f32]) {
+    update(y, x, |y, x| y + alpha * x);
+}
+
+/// `yᵢ = f(yᵢ, xᵢ)`.
+#[inline(always)]
+pub fn update(y: &mut [f32], x: &[f32], f: impl Fn(f32, f32) -> f32) {
+    assert_eq!(y.len(), x.len(), "lengths differ");
+    vectorised(
+        #[inline(always)]
+        || {
+            for (y, &x) in y.iter_mut().zip(x) {
+                *y = f(*y, x);
+            }
+        },
+    );
+}
+
+/// Turns one row's dot products with others into squared distances, given the squared lengths.
+pub fn dots_to_squared_distances(dots: &mut [f32], own_norm: f32, other_norms: &[f32]) {
+    update(dots, other_norms, |dot, other| (own_norm + other - 2.0 * dot).max(0.0));
+}
+
+/// `1 / (1 + e⁻ˣ)` in place.
+pub fn sigmoid(values: &mut [f32]) {
+    rten_vecmath::Sigmoid {}.map_mut(values);
+}
+
+/// `eˣ` in place.
+pub fn exp(values: &mut [f32]) {
+    rten_vecmath::Exp {}.map_mut(values);
+}
+
+/// `ln x` in place.
+pub fn ln(values: &mut [f32]) {
+    rten_vecmath::Ln {}.map_mut(values);
+}
+
+/// `ln(1 + eˣ)` in place.
+pub fn softplus(values: &mut [f32]) {
+    rten_vecmath::Softplus {}.map_mut(values);
+}
+
+/// `xᵢ − ln Σ eˣ` in place.
+pub fn log_softmax(values: &mut [f32]) {
+    rten_vecmath::LogSoftmax::new_mut(values).dispatch();
+}
