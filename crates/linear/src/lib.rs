@@ -1,1 +1,42 @@
-//! Logistic, proximal-gradient and kernel ridge solvers for many labels at once.
+#![doc = include_str!("../README.md")]
+
+mod logistic;
+mod model;
+mod proximal;
+
+pub use logistic::{LabelReport, LogisticFit, LogisticOptions, LogisticParams, Stop};
+pub use model::LinearModel;
+pub use proximal::{Variable, accelerated_proximal_gradient, largest_eigenvalue};
+
+/// Why a model could not be fitted.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is out of range.
+    #[error("`{name}` is {got}, but must be {want}")]
+    Param {
+        /// The setting.
+        name: &'static str,
+        /// Its value.
+        got: f64,
+        /// The values that it may take.
+        want: &'static str,
+    },
+    /// Two inputs disagree on a size.
+    #[error("there are {got} {what}, but there must be {want}")]
+    Shape {
+        /// What was counted.
+        what: &'static str,
+        /// The count given.
+        got: usize,
+        /// The count that the other inputs call for.
+        want: usize,
+    },
+    /// The arithmetic overflowed, or the input held an infinity or a NaN.
+    #[error("the solver met a value that is not finite; check the features and scale large ones")]
+    NotFinite,
+}
+
+fn check_size(what: &'static str, got: usize, want: usize) -> Result<(), Error> {
+    if got == want { Ok(()) } else { Err(Error::Shape { what, got, want }) }
+}
