@@ -53,7 +53,8 @@ fn the_gradient_vanishes_at_the_result() {
         for features in [dense.to_sparse().into(), dense] {
             let fit = exact().fit(&features, &labels).unwrap();
             for (label, report) in fit.reports.iter().enumerate() {
-                let (value, gradient) = objective(&exact(), (&features, &labels), &fit.model, label);
+                let (value, gradient) =
+                    objective(&exact(), (&features, &labels), &fit.model, label);
                 assert!(gradient.iter().all(|g| g.abs() < 5e-3), "{rows} rows: {gradient:?}");
                 assert!((f64::from(report.objective) - value).abs() <= 1e-4 * value);
                 assert_eq!(report.stop, Stop::Converged);
