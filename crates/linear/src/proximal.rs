@@ -22,7 +22,7 @@ impl Variable {
     }
 }
 
-/// Takes `iterations` steps of FISTA (Beck and Teboulle, 2009), in each variable by turns.
+/// Takes `iterations` steps of FISTA, in each variable by turns.
 ///
 /// `gradient(index, variables, out)` must overwrite `out` with the gradient of the smooth part in
 /// `variables[index]`, which at that moment holds its extrapolated values.

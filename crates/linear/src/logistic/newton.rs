@@ -9,9 +9,9 @@ use super::loss::Loss;
 use super::{LabelReport, LogisticParams, Stop};
 
 /// The share of the Hessian's diagonal in the preconditioner. All of it would scatter the many
-/// equal eigenvalues that the penalty gives to rare features (Hsia, Chiang and Lin, 2018).
-const DIAGONAL_SHARE: f32 = 0.1;
-/// Conjugate gradients stop once a step gains this fraction of the average step (Nash, 2000).
+/// equal eigenvalues that the penalty gives to rare features.
+const DIAGONAL_SHARE: f32 = 0.3;
+/// Conjugate gradients stop once a step gains this fraction of the average step.
 const FORCING: f32 = 0.3;
 const MAX_CONJUGATE_STEPS: usize = 200;
 const MAX_SEARCH_STEPS: usize = 30;
