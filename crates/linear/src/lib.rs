@@ -1,9 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+mod kernel;
 mod logistic;
 mod model;
 mod proximal;
 
+pub use kernel::{Kernel, KernelModel, KernelRidge, KernelRidgeParams, Points};
 pub use logistic::{LabelReport, LogisticFit, LogisticOptions, LogisticParams, Stop};
 pub use model::LinearModel;
 pub use proximal::{Variable, accelerated_proximal_gradient, largest_eigenvalue};
@@ -39,4 +41,13 @@ pub enum Error {
 
 fn check_size(what: &'static str, got: usize, want: usize) -> Result<(), Error> {
     if got == want { Ok(()) } else { Err(Error::Shape { what, got, want }) }
+}
+
+fn check_positive(name: &'static str, value: f32) -> Result<(), Error> {
+    let valid = value.is_normal() && value > 0.0;
+    if valid {
+        Ok(())
+    } else {
+        Err(Error::Param { name, got: value.into(), want: "finite and positive" })
+    }
 }

@@ -27,8 +27,8 @@ impl<'a> Dots<'a> {
         })
     }
 
-    /// `out = queries[rows] · targetsᵀ`, row-major, on this thread.
-    pub fn of(&self, queries: &Rows, rows: Range<usize>, out: &mut [f32]) {
+    /// `out += queries[rows] · targetsᵀ`, row-major, on this thread.
+    pub fn add(&self, queries: &Rows, rows: Range<usize>, out: &mut [f32]) {
         match (&self.0, queries) {
             (Layout::Dense(targets), Rows::Dense(x)) => {
                 dense_dots(x.view().subrows(rows.start, rows.len()), targets, out);
@@ -41,7 +41,6 @@ impl<'a> Dots<'a> {
                 assert_eq!(queries.cols(), by_column.rows(), "widths differ");
                 assert_eq!(out.len(), rows.len() * by_column.cols(), "`out` has the wrong shape");
                 for (row, out) in rows.zip(out.chunks_exact_mut(by_column.cols().max(1))) {
-                    out.fill(0.0);
                     queries.for_each_in_row(row, |col, query| {
                         for (target, value) in by_column.entries(col) {
                             out[target as usize] += query * value;
@@ -55,5 +54,5 @@ impl<'a> Dots<'a> {
 
 fn dense_dots(queries: MatRef<'_, f32>, targets: &Dense, out: &mut [f32]) {
     let out = MatMut::from_row_major_slice_mut(out, queries.nrows(), targets.rows());
-    linalg::matmul_serial(out, Write::Replace, queries, targets.view().transpose());
+    linalg::matmul_serial(out, Write::Add, queries, targets.view().transpose());
 }

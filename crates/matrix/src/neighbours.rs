@@ -42,8 +42,9 @@ fn search(targets: &Rows, queries: &Rows, k: usize, skip_own: bool) -> Dense<Nei
     let blocks = found.as_mut_slice().par_chunks_mut(chunk * k).enumerate();
     blocks.for_each_init(<(Vec<f32>, Vec<Neighbour>)>::default, |(cells, list), (index, found)| {
         let rows = index * chunk..index * chunk + found.len() / k;
+        cells.clear();
         cells.resize(rows.len() * width, 0.0);
-        dots.of(queries, rows.clone(), cells);
+        dots.add(queries, rows.clone(), cells);
         for ((query, cells), found) in rows.zip(cells.chunks_mut(width)).zip(found.chunks_mut(k)) {
             simd::dots_to_squared_distances(cells, query_norms[query], &target_norms);
             shortlist(cells, listed, skip_own.then_some(query), list);

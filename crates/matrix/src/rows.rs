@@ -233,7 +233,7 @@ impl Rows {
         let mut out = Dense::zeros(self.rows(), other.rows());
         let chunk = chunk_len(self.rows(), 256);
         out.as_mut_slice().par_chunks_mut(chunk * width).enumerate().for_each(|(index, out)| {
-            dots.of(self, index * chunk..index * chunk + out.len() / width, out);
+            dots.add(self, index * chunk..index * chunk + out.len() / width, out);
         });
         out
     }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use self::lanes::{Lanes, WIDTH};
 use self::loss::Loss;
 use self::newton::{Newton, Point};
-use crate::{Error, LinearModel, check_size};
+use crate::{Error, LinearModel, check_positive, check_size};
 
 /// For each label, minimises `½‖w‖² + ½·intercept_penalty·b² + cost·Σᵢ ln(1 + exp(−yᵢ(xᵢ·w + b)))`
 /// over the rows where that label is known, with `y = ±1`.
@@ -79,15 +79,9 @@ pub enum Stop {
 impl LogisticParams {
     /// Checks that every setting is in range.
     pub fn validate(&self) -> Result<(), Error> {
-        let Self { cost, intercept_penalty, tolerance, .. } = *self;
-        let settings =
-            [("cost", cost), ("intercept_penalty", intercept_penalty), ("tolerance", tolerance)];
-        match settings.into_iter().find(|&(_, value)| !(value.is_normal() && value > 0.0)) {
-            Some((name, got)) => {
-                Err(Error::Param { name, got: got.into(), want: "finite and positive" })
-            }
-            None => Ok(()),
-        }
+        check_positive("cost", self.cost)?;
+        check_positive("intercept_penalty", self.intercept_penalty)?;
+        check_positive("tolerance", self.tolerance)
     }
 
     /// Fits one model for each column of `labels`, where `None` is an unknown cell.

@@ -1,4 +1,5 @@
 //! The solvers against independent answers.
 
+mod kernel;
 mod logistic;
 mod proximal;

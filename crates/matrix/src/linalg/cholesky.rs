@@ -75,6 +75,13 @@ impl<T: Real> Cholesky<T> {
     }
 }
 
+impl Cholesky<f64> {
+    /// The factor in single precision, where solving is twice as fast.
+    pub fn to_f32(&self) -> Cholesky<f32> {
+        Cholesky { transposed: self.transposed.map(|value| value as f32) }
+    }
+}
+
 fn solve_in_bands<T: Real>(
     triangle: MatRef<'_, T>,
     rhs: MatMut<'_, T>,
