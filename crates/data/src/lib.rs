@@ -1,1 +1,27 @@
-//! Multi-label data sets: file formats, yes/no/unknown labels and feature encoding.
+#![doc = include_str!("../README.md")]
+
+mod dataset;
+mod encode;
+mod error;
+mod grid;
+mod labels;
+pub mod limits;
+mod names;
+mod output;
+mod packed;
+mod read;
+mod spelling;
+mod strings;
+mod summary;
+mod synthetic;
+mod table;
+
+pub use dataset::Dataset;
+pub use encode::{Block, BlockKind, BlockShape, Encoder, Features};
+pub use error::Error;
+pub use labels::{Labels, MatchedLabels};
+pub use names::closest;
+pub use output::{spreadsheet_safe, write_atomically};
+pub use read::{Decimal, Format, LabelColumns, ReadOptions, Untagged};
+pub use summary::{ColumnGroup, Summary};
+pub use synthetic::{SyntheticParams, synthetic};

@@ -1,0 +1,309 @@
+//! Turning a table's columns into features, the same way in training and in prediction.
+
+mod category;
+mod features;
+mod scaling;
+mod text;
+mod tokens;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use mlc_matrix::Rows;
+use serde::{Deserialize, Serialize};
+
+use self::category::{Levels, one_hot, one_hot_width};
+use self::scaling::{Overflow, Scaling};
+use self::text::Vocabulary;
+use crate::error::{counted, quoted};
+use crate::grid::{Grid, Source};
+use crate::names::{Names, closest, match_names, spare_names};
+use crate::read::{Layout, Training};
+use crate::spelling::{is_missing, yes_or_no};
+use crate::table::{Column, Table, Unused, Words};
+use crate::{ColumnGroup, Dataset, Error, ReadOptions, limits};
+
+pub(crate) use self::category::merged_levels;
+pub use self::features::{Block, BlockKind, BlockShape, Features};
+pub(crate) use self::tokens::is_unspaced;
+
+/// How columns become features, fitted on training rows.
+///
+/// - Numbers and two-valued columns form one block. If under a quarter of its cells are non-zero it
+///   stays sparse, and a column is divided by its largest magnitude where that exceeds 1. Otherwise
+///   it is dense, and columns other than 0/1 are standardised. A missing value takes the mean.
+/// - Other categories are one-hot. A value that training never saw sets no feature.
+/// - Each text column becomes TF-IDF of words and word pairs, in rows of unit length.
+///
+/// Deserialising checks that the parts fit together, so a damaged encoder is refused there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Plan")]
+pub struct Encoder(Plan);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Plan {
+    numbers: Names,
+    /// These follow `numbers` in the numeric block.
+    two_valued: Vec<Levels>,
+    scaling: Scaling,
+    categories: Vec<Levels>,
+    texts: Vec<Vocabulary>,
+    unused: BTreeMap<Unused, Vec<String>>,
+    layout: Layout,
+}
+
+impl TryFrom<Plan> for Encoder {
+    type Error = &'static str;
+
+    fn try_from(plan: Plan) -> Result<Self, Self::Error> {
+        let consistent = plan.numbers.len() <= limits::FEATURE_INDEX + 1
+            && plan.scaling.fits(plan.numeric_width())
+            && plan.two_valued.iter().all(|levels| levels.values.len() == 2)
+            && plan.texts.iter().all(Vocabulary::is_consistent);
+        let encoder = Self(plan);
+        if !consistent || encoder.shape().is_empty() {
+            return Err("the parts of the feature encoder do not fit together");
+        }
+        Ok(encoder)
+    }
+}
+
+impl Encoder {
+    /// Learns scales, categories and vocabularies from every row of `data`.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if there are no rows, no usable columns, or values beyond ±3.4e38.
+    pub fn fit(data: &Dataset) -> Result<Self, Error> {
+        let table = &*data.table;
+        if data.rows() == 0 {
+            return Err(Error::Invalid("there are no rows to learn from".to_owned()));
+        }
+        let mut plan = Plan {
+            numbers: Names::clone(&table.number_names),
+            two_valued: Vec::new(),
+            scaling: Scaling::Standardised { means: Vec::new(), deviations: Vec::new() },
+            categories: Vec::new(),
+            texts: Vec::new(),
+            unused: table.unused(),
+            layout: data.origin.layout.clone(),
+        };
+        for column in &table.words {
+            plan.add(&column.name, &column.content);
+        }
+        let numbers = plan.gather_numbers(table, &plan.locate(table)?)?;
+        plan.scaling = Scaling::fit(&numbers).map_err(|overflow| plan.too_large(overflow))?;
+        let encoder = Self(plan);
+        if encoder.shape().is_empty() {
+            let unused: String =
+                encoder.describe().iter().map(|group| format!(" ({group})")).collect();
+            return Err(Error::Invalid(format!(
+                "there is no column to learn from{unused}; name one with --text, --category or --numeric"
+            )));
+        }
+        Ok(encoder)
+    }
+
+    /// The features of every row of `data`. Columns are matched by name, and spare ones ignored.
+    ///
+    /// # Errors
+    /// [`Error::MissingColumn`], or [`Error::Invalid`] if a numeric column holds something else.
+    pub fn encode(&self, data: &Dataset) -> Result<Features, Error> {
+        let (plan, table) = (&self.0, &*data.table);
+        let found = plan.locate(table)?;
+        let mut blocks = Vec::new();
+        if plan.numeric_width() > 0 {
+            let numbers = plan.gather_numbers(table, &found)?;
+            let rows = plan.scaling.apply(&numbers).map_err(|overflow| plan.too_large(overflow))?;
+            blocks.push(Block { kind: BlockKind::Numeric, rows });
+        }
+        let (categories, texts) =
+            found.words[plan.two_valued.len()..].split_at(plan.categories.len());
+        let rows = Rows::Sparse(one_hot(&plan.categories, table, categories));
+        blocks.push(Block { kind: BlockKind::OneHot, rows });
+        for (vocabulary, &column) in plan.texts.iter().zip(texts) {
+            let rows = Rows::Sparse(vocabulary.encode(&table.cells(column)));
+            blocks.push(Block { kind: BlockKind::Text, rows });
+        }
+        blocks.retain(|block| block.rows.cols() > 0);
+        Ok(Features { blocks })
+    }
+
+    /// Reads a file as the training file was read: the same column types, id and label columns,
+    /// decimal mark, and LIBSVM base and width. It need not have labels.
+    ///
+    /// Anything set in `options` comes first. The path `-` is standard input.
+    ///
+    /// # Errors
+    /// As [`Dataset::read`], and also if a column that training used is absent.
+    pub fn read(&self, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset, Error> {
+        let plan = &self.0;
+        let training = Training {
+            layout: &plan.layout,
+            numbers: &plan.numbers,
+            categories: plan.nominal().map(|levels| levels.column.as_str()).collect(),
+            texts: plan.texts.iter().map(|vocabulary| vocabulary.column.as_str()).collect(),
+        };
+        let mut data = crate::read::read(path.as_ref(), options, Some(&training))?;
+        let notes = plan.unseen_values(&data.table)?;
+        std::sync::Arc::make_mut(&mut data.origin).notes.extend(notes);
+        Ok(data)
+    }
+
+    /// The blocks that [`Self::encode`] returns, in order.
+    pub fn shape(&self) -> Vec<BlockShape> {
+        let plan = &self.0;
+        let numeric = (BlockKind::Numeric, plan.numeric_width(), plan.scaling.is_sparse());
+        let one_hot = (BlockKind::OneHot, one_hot_width(&plan.categories), true);
+        let texts = plan.texts.iter().map(|vocabulary| (BlockKind::Text, vocabulary.len(), true));
+        ([numeric, one_hot].into_iter().chain(texts))
+            .map(|(kind, cols, sparse)| BlockShape { kind, cols, sparse })
+            .filter(|shape| shape.cols > 0)
+            .collect()
+    }
+
+    /// A name for each feature, in order: `age`, `colour=red`, `subject: log in`.
+    pub fn feature_names(&self) -> Vec<String> {
+        let plan = &self.0;
+        let level = |levels: &Levels, at| format!("{}={}", levels.column, levels.values.get(at));
+        let mut names: Vec<String> = plan.numbers.iter().map(Cow::into_owned).collect();
+        names.extend(plan.two_valued.iter().map(|levels| level(levels, 1)));
+        for levels in &plan.categories {
+            names.extend((0..levels.values.len()).map(|at| level(levels, at)));
+        }
+        for vocabulary in &plan.texts {
+            names.extend(vocabulary.terms().map(|term| format!("{}: {term}", vocabulary.column)));
+        }
+        names
+    }
+
+    /// What each column became, or why it is not used.
+    pub fn describe(&self) -> Vec<ColumnGroup> {
+        let plan = &self.0;
+        let numbers =
+            if plan.scaling.is_sparse() { "sparse numbers" } else { "standardised numbers" };
+        let two_valued = plan.two_valued.iter().map(|levels| ("0/1".to_owned(), &*levels.column));
+        let categories = plan.categories.iter().map(|levels| {
+            (format!("one-hot, {}", counted(levels.values.len(), "value")), &*levels.column)
+        });
+        let texts = plan.texts.iter().map(|vocabulary| {
+            (format!("TF-IDF, {}", counted(vocabulary.len(), "term")), &*vocabulary.column)
+        });
+        (ColumnGroup::new(numbers, plan.numbers.iter()).into_iter())
+            .chain(ColumnGroup::by_kind(two_valued.chain(categories).chain(texts)))
+            .chain(ColumnGroup::unused(&plan.unused))
+            .collect()
+    }
+}
+
+/// Where a table has the columns of a [`Plan`].
+struct Found {
+    /// `None` if its numeric columns are exactly the plan's.
+    numbers: Option<Vec<Column>>,
+    /// The two-valued columns, the categories and the texts.
+    words: Vec<Column>,
+}
+
+impl Plan {
+    fn add(&mut self, name: &str, content: &Words) {
+        match content {
+            Words::Category(category) => match Levels::fit(name, category) {
+                (levels, true) => self.two_valued.push(levels),
+                (levels, false) => self.categories.push(levels),
+            },
+            Words::Text(texts) => self.texts.push(Vocabulary::fit(name, texts)),
+            Words::Unused(..) => {}
+        }
+    }
+
+    fn numeric_width(&self) -> usize {
+        self.numbers.len() + self.two_valued.len()
+    }
+
+    fn nominal(&self) -> impl Iterator<Item = &Levels> {
+        self.two_valued.iter().chain(&self.categories)
+    }
+
+    fn locate(&self, table: &Table) -> Result<Found, Error> {
+        let same_numbers = self.numbers == *table.number_names;
+        let (mut wanted, columns): (Vec<Cow<'_, str>>, Vec<Column>) = if same_numbers {
+            (Vec::new(), (0..table.words.len()).map(Column::Word).collect())
+        } else {
+            (self.numbers.iter().collect(), table.columns())
+        };
+        let numbers = wanted.len();
+        wanted.extend(self.nominal().map(|levels| levels.column.as_str().into()));
+        wanted.extend(self.texts.iter().map(|vocabulary| vocabulary.column.as_str().into()));
+        let present: Vec<_> = columns.iter().map(|&column| table.name(column)).collect();
+        let positions = match_names(&wanted, &present);
+        if let Some(absent) = positions.iter().position(Option::is_none) {
+            let name = wanted[absent].to_string();
+            let closest = closest(&name, spare_names(&present, &positions)).map(str::to_owned);
+            return Err(Error::MissingColumn { name, closest });
+        }
+        let mut found: Vec<_> = positions.into_iter().flatten().map(|at| columns[at]).collect();
+        let words = found.split_off(numbers);
+        Ok(Found { numbers: (!same_numbers).then_some(found), words })
+    }
+
+    /// The numeric block before scaling.
+    fn gather_numbers<'a>(&self, table: &'a Table, found: &Found) -> Result<Cow<'a, Grid>, Error> {
+        let mut sources: Vec<Source> = match &found.numbers {
+            None if self.two_valued.is_empty() => return Ok(Cow::Borrowed(&table.numbers)),
+            None => (0..self.numbers.len()).map(Source::Column).collect(),
+            Some(columns) => {
+                columns.iter().map(|&at| as_numbers(table, at)).collect::<Result<_, _>>()?
+            }
+        };
+        for (levels, &column) in self.two_valued.iter().zip(&found.words) {
+            sources.push(Source::Values(levels.zeros_and_ones(table, column)));
+        }
+        Ok(Cow::Owned(table.numbers.rearranged(&sources)))
+    }
+
+    fn too_large(&self, Overflow(col): Overflow) -> Error {
+        let name = match col.checked_sub(self.numbers.len()) {
+            None => self.numbers.get(col),
+            Some(index) => self.two_valued[index].column.as_str().into(),
+        };
+        Error::Invalid(format!("column `{name}` holds a number too large to compute with"))
+    }
+
+    /// A note for each category that has values which training never saw.
+    fn unseen_values(&self, table: &Table) -> Result<Vec<String>, Error> {
+        if self.nominal().next().is_none() {
+            return Ok(Vec::new());
+        }
+        let note = |(levels, column): (&Levels, Column)| {
+            let positions = levels.positions(table, column);
+            let mut unseen = (0..table.rows())
+                .filter(|&row| positions[row].is_none())
+                .map(|row| table.cell(row, column))
+                .filter(|cell| !is_missing(cell));
+            let (example, rows) = (quoted(&unseen.next()?), counted(1 + unseen.count(), "row"));
+            let name = &levels.column;
+            Some(format!(
+                "in {rows}, `{name}` has a value that training never saw, such as {example}"
+            ))
+        };
+        Ok(self.nominal().zip(self.locate(table)?.words).filter_map(note).collect())
+    }
+}
+
+/// A column that was numeric in training, though `table` may have taken it for something else.
+fn as_numbers(table: &Table, column: Column) -> Result<Source, Error> {
+    if let Column::Number(col) = column {
+        return Ok(Source::Column(col));
+    }
+    let number = |(row, cell): (usize, &str)| {
+        (fast_float2::parse(cell).ok().or_else(|| yes_or_no(cell).map(f64::from)))
+            .or_else(|| is_missing(cell).then_some(f64::NAN))
+            .ok_or_else(|| {
+                let (name, cell, row) = (table.name(column), quoted(cell), row + 1);
+                Error::Invalid(format!(
+                    "`{name}` was numeric in training, but row {row} has {cell}"
+                ))
+            })
+    };
+    table.cells(column).iter().enumerate().map(number).collect::<Result<_, _>>().map(Source::Values)
+}

@@ -1,0 +1,158 @@
+//! Telling categories, free text, identifiers and dates apart.
+
+use std::sync::Arc;
+
+use super::dates::is_date;
+use crate::encode::is_unspaced;
+use crate::spelling::{fold, is_plainly_missing};
+use crate::strings::Strings;
+use crate::table::{Category, Unused, Words};
+
+/// How many cells, spread over the column, are looked at closely.
+const SAMPLE: usize = 200;
+/// From this many rows on, a column's statistics can be trusted over its name.
+pub(super) const ENOUGH_ROWS: usize = 20;
+
+/// The words of a column's name in lower case: `customerID` and `customer_id` give the same two.
+pub(super) fn name_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for character in name.chars() {
+        spaced.extend((after_lower && character.is_uppercase()).then_some(' '));
+        spaced.push(character);
+        after_lower = character.is_lowercase();
+    }
+    let words = spaced.split(|c: char| !c.is_alphanumeric() && c != '#');
+    words.filter(|word| !word.is_empty()).map(fold).collect()
+}
+
+/// Whether a name says that its column identifies something: `id`, `ticket_id`, `Order No.`, `#`.
+pub(super) fn is_id_name(name: &str) -> bool {
+    let words = name_words(name);
+    match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [.., "id" | "uuid" | "guid" | "#"] | ["id" | "unnamed", ..] => true,
+        ["row" | "index" | "idx" | "key" | "no" | "nr" | "rowid"] => true,
+        ["row" | "ticket" | "order" | "case" | "serial", "no" | "nr" | "num" | "number"] => true,
+        _ => false,
+    }
+}
+
+fn is_text_name(name: &str) -> bool {
+    const NAMES: [&str; 14] = [
+        "text",
+        "subject",
+        "title",
+        "body",
+        "description",
+        "comment",
+        "message",
+        "summary",
+        "note",
+        "abstract",
+        "content",
+        "review",
+        "question",
+        "sentence",
+    ];
+    name_words(name).iter().any(|word| NAMES.contains(&word.strip_suffix('s').unwrap_or(word)))
+}
+
+/// Roughly how many words a cell has. Two characters of a script without spaces make one.
+fn word_count(cell: &str) -> f64 {
+    let pieces = cell.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '|'));
+    let spaced = pieces.filter(|piece| piece.chars().any(|c| c.is_alphabetic() && !is_unspaced(c)));
+    spaced.count() as f64 + cell.chars().filter(|&c| is_unspaced(c)).count() as f64 / 2.0
+}
+
+/// What the cells of a column look like.
+struct Sample {
+    mean_words: f64,
+    mostly_dates: bool,
+}
+
+impl Sample {
+    /// `None` if every cell is blank.
+    fn of<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
+        let filled = cells.filter(|cell| !cell.is_empty());
+        let step = filled.clone().count().div_ceil(SAMPLE).max(1);
+        let sample: Vec<&str> = filled.step_by(step).filter(|cell| !is_blank(cell)).collect();
+        (!sample.is_empty()).then(|| Self {
+            mean_words: sample.iter().map(|cell| word_count(cell)).sum::<f64>()
+                / sample.len() as f64,
+            mostly_dates: 5 * sample.iter().filter(|cell| is_date(cell)).count()
+                >= 4 * sample.len(),
+        })
+    }
+}
+
+fn is_blank(cell: &str) -> bool {
+    is_plainly_missing(cell) || cell.eq_ignore_ascii_case("na")
+}
+
+/// Decides what a column of cells that are not numbers is.
+pub(super) fn classify(name: &str, cells: Strings) -> Words {
+    match Sample::of(cells.iter()) {
+        Some(sample) if sample.mostly_dates => Words::Unused(Unused::Date, without_blanks(&cells)),
+        Some(sample) if sample.mean_words >= 5.0 => Words::Text(without_blanks(&cells)),
+        _ => reconsider(name, category(&cells)),
+    }
+}
+
+pub(super) fn without_blanks(cells: &Strings) -> Strings {
+    cells.iter().map(|cell| if is_blank(cell) { "" } else { cell }).collect()
+}
+
+/// A category in which `n/a` and its kin are missing values.
+pub(super) fn category(cells: &Strings) -> Category {
+    let mut category = Category::from_cells(cells.iter());
+    // Among codes such as `EU` and `APAC`, `NA` is a region or a country.
+    let is_code = |level: &str| {
+        (2..=5).contains(&level.len()) && level.bytes().all(|b| b.is_ascii_uppercase())
+    };
+    let others = || category.levels.iter().filter(|level| !is_blank(level));
+    let na_is_code =
+        others().all(is_code) && others().any(|level| level.len() == 2 || level == "EMEA");
+    let (mut kept, mut codes) = (Strings::default(), Vec::new());
+    for level in category.levels.iter() {
+        if is_blank(level) && !(na_is_code && level == "NA") {
+            codes.push(Category::MISSING);
+        } else {
+            codes.push(kept.len() as u32);
+            kept.push(level);
+        }
+    }
+    for code in &mut category.codes {
+        *code = codes.get(*code as usize).copied().unwrap_or(Category::MISSING);
+    }
+    category.levels = Arc::new(kept);
+    category
+}
+
+/// Keeps a category unless its values are too many or too long for one.
+pub(super) fn reconsider(name: &str, category: Category) -> Words {
+    let counts = category.counts();
+    let (rows, filled) = (category.codes.len(), counts.iter().sum::<usize>());
+    let distinct = counts.iter().filter(|&&count| count > 0).count();
+    let all_differ = distinct == rows && (rows > 2 || is_id_name(name));
+    let most_differ = distinct >= ENOUGH_ROWS && 10 * distinct >= 9 * filled;
+    if category.declared && (category.levels.len() <= 2 || 2 * distinct <= filled) {
+        return Words::Category(category);
+    }
+    let cells = || category.cells().collect();
+    let Some(Sample { mean_words, mostly_dates }) = Sample::of(category.cells()) else {
+        return Words::Unused(Unused::Empty, cells());
+    };
+    let varied = distinct > 100 || (2 * distinct > filled && (all_differ || filled >= ENOUGH_ROWS));
+    let unique = all_differ || most_differ;
+    if mostly_dates {
+        Words::Unused(Unused::Date, cells())
+    } else if unique && is_id_name(name) {
+        Words::Unused(Unused::Identifier, cells())
+    } else if mean_words >= 1.5 && (varied || is_text_name(name)) || mean_words >= 4.0 {
+        Words::Text(cells())
+    } else if unique {
+        Words::Unused(Unused::Identifier, cells())
+    } else {
+        Words::Category(category)
+    }
+}
