@@ -1,1 +1,38 @@
-//! Multi-label classification when the training labels are incomplete.
+#![doc = include_str!("../README.md")]
+
+mod archive;
+mod cell_model;
+mod cost;
+mod decision;
+mod error;
+mod evaluation;
+mod learner;
+mod method;
+pub mod methods;
+mod model;
+mod model_file;
+mod prediction;
+mod similarity;
+mod suggest;
+mod training;
+
+pub use decision::Target;
+pub use error::Error;
+pub use evaluation::Evaluation;
+pub use method::{MethodInfo, Origin, Setting};
+pub use methods::Method;
+pub use model::Model;
+pub use prediction::Prediction;
+pub use similarity::{Similarity, label_similarity};
+pub use suggest::{Suggestion, suggest};
+pub use training::FitOptions;
+
+pub use mlc_clustered_reduction as clustered_reduction;
+pub use mlc_data as data;
+pub use mlc_eval_metrics as metrics;
+pub use mlc_lbfgs as lbfgs;
+pub use mlc_linear as linear;
+pub use mlc_matrix as matrix;
+pub use mlc_nn as nn;
+pub use mlc_spd_geometry as spd_geometry;
+pub use mlc_splits as splits;

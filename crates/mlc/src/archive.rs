@@ -1,0 +1,164 @@
+//! The named arrays of a model file. Reading one checks its type, shape and values.
+
+use mlc_matrix::{Dense, Rows, Sparse};
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+
+use crate::Error;
+
+const _: () = assert!(cfg!(target_endian = "little"), "safetensors stores little-endian values");
+
+/// Collects a model's arrays.
+#[derive(Default)]
+pub(crate) struct Writer {
+    arrays: Vec<(String, Dtype, Vec<usize>, Vec<u8>)>,
+}
+
+impl Writer {
+    fn add<T: bytemuck::NoUninit>(
+        &mut self,
+        name: &str,
+        dtype: Dtype,
+        shape: &[usize],
+        cells: &[T],
+    ) {
+        self.arrays.push((name.into(), dtype, shape.into(), bytemuck::cast_slice(cells).into()));
+    }
+
+    pub(crate) fn vector(&mut self, name: &str, values: &[f32]) {
+        self.add(name, Dtype::F32, &[values.len()], values);
+    }
+
+    pub(crate) fn dense(&mut self, name: &str, matrix: &Dense) {
+        self.add(name, Dtype::F32, &[matrix.rows(), matrix.cols()], matrix.as_slice());
+    }
+
+    pub(crate) fn indices(&mut self, name: &str, indices: &[usize]) {
+        let wide: Vec<u64> = indices.iter().map(|&index| index as u64).collect();
+        self.add(name, Dtype::U64, &[wide.len()], &wide);
+    }
+
+    pub(crate) fn rows(&mut self, name: &str, rows: &Rows) {
+        match rows {
+            Rows::Dense(matrix) => self.dense(name, matrix),
+            Rows::Sparse(matrix) => {
+                let (offsets, columns, values) = matrix.parts();
+                self.indices(&format!("{name}.offsets"), offsets);
+                self.add(&format!("{name}.columns"), Dtype::U32, &[columns.len()], columns);
+                self.vector(&format!("{name}.values"), values);
+            }
+        }
+    }
+
+    pub(crate) fn tensors(&self) -> impl Iterator<Item = (&str, TensorView<'_>)> {
+        self.arrays.iter().map(|(name, dtype, shape, bytes)| {
+            let view = TensorView::new(*dtype, shape.clone(), bytes);
+            (name.as_str(), view.expect("each array was added with its own shape"))
+        })
+    }
+}
+
+/// The arrays of a model file. A size given as `None` may be anything that the file can hold.
+pub(crate) struct Reader<'a> {
+    tensors: SafeTensors<'a>,
+    file_len: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Result<Self, Error> {
+        let tensors = SafeTensors::deserialize(bytes).map_err(Error::damaged)?;
+        Ok(Self { tensors, file_len: bytes.len() })
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.tensors.tensor(name).is_ok()
+    }
+
+    fn get<T: bytemuck::Pod, const RANK: usize>(
+        &self,
+        name: &str,
+        dtype: Dtype,
+        wanted: [Option<usize>; RANK],
+    ) -> Result<([usize; RANK], Vec<T>), Error> {
+        let tensor = self.tensors.tensor(name).map_err(Error::damaged)?;
+        // An empty array takes no room, whatever its other sizes claim.
+        let fits = |(&size, wanted): (&usize, Option<usize>)| {
+            wanted.map_or(size <= self.file_len, |wanted| size == wanted)
+        };
+        match <[usize; RANK]>::try_from(tensor.shape()) {
+            Ok(shape) if tensor.dtype() == dtype && shape.iter().zip(wanted).all(fits) => {
+                Ok((shape, bytemuck::pod_collect_to_vec(tensor.data())))
+            }
+            _ => Err(misfit(name, "has the wrong type or shape")),
+        }
+    }
+
+    fn floats<const RANK: usize>(
+        &self,
+        name: &str,
+        wanted: [Option<usize>; RANK],
+    ) -> Result<([usize; RANK], Vec<f32>), Error> {
+        let (shape, values) = self.get::<f32, RANK>(name, Dtype::F32, wanted)?;
+        let finite = values.iter().fold(true, |finite, value| finite & value.is_finite());
+        if finite { Ok((shape, values)) } else { Err(misfit(name, "is not finite")) }
+    }
+
+    pub(crate) fn vector(
+        &self,
+        name: &str,
+        len: impl Into<Option<usize>>,
+    ) -> Result<Vec<f32>, Error> {
+        Ok(self.floats(name, [len.into()])?.1)
+    }
+
+    pub(crate) fn dense(
+        &self,
+        name: &str,
+        rows: impl Into<Option<usize>>,
+        cols: impl Into<Option<usize>>,
+    ) -> Result<Dense, Error> {
+        let ([rows, cols], cells) = self.floats(name, [rows.into(), cols.into()])?;
+        Dense::from_vec(rows, cols, cells).map_err(Error::damaged)
+    }
+
+    /// Indices that are all below `bound`.
+    pub(crate) fn indices(
+        &self,
+        name: &str,
+        len: impl Into<Option<usize>>,
+        bound: usize,
+    ) -> Result<Vec<usize>, Error> {
+        let (_, wide) = self.get::<u64, 1>(name, Dtype::U64, [len.into()])?;
+        if wide.iter().any(|&index| index >= bound as u64) {
+            return Err(misfit(name, "points out of range"));
+        }
+        Ok(wide.into_iter().map(|index| index as usize).collect())
+    }
+
+    /// Dense or sparse rows, as they were written.
+    pub(crate) fn rows(
+        &self,
+        name: &str,
+        rows: impl Into<Option<usize>>,
+        cols: usize,
+    ) -> Result<Rows, Error> {
+        if self.has(name) {
+            return Ok(self.dense(name, rows, cols)?.into());
+        }
+        let values = self.vector(&format!("{name}.values"), None)?;
+        let (_, columns) = self.get(&format!("{name}.columns"), Dtype::U32, [None])?;
+        let offset_count = rows.into().map(|rows| rows + 1);
+        let offsets = self.indices(&format!("{name}.offsets"), offset_count, values.len() + 1)?;
+        Ok(Sparse::from_parts(cols, offsets, columns, values).map_err(Error::damaged)?.into())
+    }
+
+    /// [`Self::rows`] of any number but zero.
+    pub(crate) fn training_rows(&self, name: &str, cols: usize) -> Result<Rows, Error> {
+        let rows = self.rows(name, None, cols)?;
+        if rows.rows() > 0 { Ok(rows) } else { Err(misfit(name, "is empty")) }
+    }
+}
+
+fn misfit(name: &str, fault: &str) -> Error {
+    Error::damaged(format_args!("the array `{name}` {fault}"))
+}

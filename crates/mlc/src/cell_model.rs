@@ -1,0 +1,127 @@
+//! Logistic regression over label cells, with a handful of terms.
+//!
+//! The first term is already a fair estimate of the log odds. The penalty draws the fit towards
+//! using that term as it is, so that few examples change little.
+
+use mlc_matrix::Dense;
+use mlc_matrix::linalg::{self, Cholesky, Write};
+use rayon::prelude::*;
+
+use crate::Error;
+
+/// The precision of the prior on each term's weight, per unit of that term's variance.
+const PENALTY: f64 = 5.0;
+const MOST_STEPS: usize = 30;
+
+/// Weighted cells to fit on.
+pub(crate) struct Examples {
+    /// The terms, and a constant 1.
+    width: usize,
+    terms: Vec<f32>,
+    /// Whether each cell is true, and how many it stands for.
+    outcomes: Vec<(bool, f32)>,
+}
+
+/// The loss at one point, with its gradient and the upper triangle of its Hessian.
+struct Local {
+    loss: f64,
+    gradient: Dense<f64>,
+    hessian: Dense<f64>,
+}
+
+impl Examples {
+    pub(crate) fn new(terms: usize) -> Self {
+        Self { width: terms + 1, terms: Vec::new(), outcomes: Vec::new() }
+    }
+
+    pub(crate) fn push(
+        &mut self,
+        terms: impl IntoIterator<Item = f32>,
+        is_true: bool,
+        weight: f32,
+    ) {
+        self.terms.extend(terms.into_iter().chain([1.0]));
+        self.outcomes.push((is_true, weight));
+    }
+
+    /// The weight of each term, and then the intercept, by Newton's method.
+    pub(crate) fn fit(&self) -> Result<Vec<f32>, Error> {
+        let penalties = self.penalties();
+        let mut change = vec![0.0; self.width];
+        let mut here = self.local(&change, &penalties);
+        for _ in 0..MOST_STEPS {
+            let step = Cholesky::new(here.hessian).map_err(Error::solver)?.solve(&here.gradient);
+            let promise: f64 =
+                step.column(0).zip(here.gradient.column(0)).map(|(a, b)| a * b).sum();
+            let tried = (0..20).take_while(|_| promise > 1e-2).find_map(|halvings| {
+                let length = 0.5_f64.powi(halvings);
+                let next: Vec<f64> =
+                    change.iter().zip(step.column(0)).map(|(c, s)| c - length * s).collect();
+                let there = self.local(&next, &penalties);
+                (there.loss < here.loss).then_some((next, there))
+            });
+            let Some(better) = tried else { break };
+            (change, here) = better;
+        }
+        change[0] += 1.0;
+        Ok(change.into_iter().map(|weight| weight as f32).collect())
+    }
+
+    /// Scaled by each term's variance, so that units do not matter. A constant term is an intercept.
+    fn penalties(&self) -> Vec<f64> {
+        let count = self.outcomes.len().max(1) as f64;
+        let penalty = |term| {
+            let values = || self.terms.iter().skip(term).step_by(self.width).map(|&v| f64::from(v));
+            let mean = values().sum::<f64>() / count;
+            let variance = values().map(|value| (value - mean).powi(2)).sum::<f64>() / count;
+            PENALTY * (variance + 1e-2 * mean * mean + 1e-4)
+        };
+        (0..self.width).into_par_iter().map(penalty).collect()
+    }
+
+    fn local(&self, change: &[f64], penalties: &[f64]) -> Local {
+        const CHUNK: usize = 2048;
+        let chunks = self.terms.par_chunks(CHUNK * self.width).zip(self.outcomes.par_chunks(CHUNK));
+        let parts: Vec<Local> =
+            chunks.map(|(terms, outcomes)| local_part(terms, outcomes, change)).collect();
+        let total = |pick: &dyn Fn(&Local) -> f64| parts.iter().map(pick).sum::<f64>();
+        let penalty: f64 = change.iter().zip(penalties).map(|(c, p)| p * c * c / 2.0).sum();
+        Local {
+            loss: penalty + total(&|part| part.loss),
+            gradient: Dense::from_fn(self.width, 1, |i, _| {
+                penalties[i] * change[i] + total(&|part| part.gradient[(i, 0)])
+            }),
+            hessian: Dense::from_fn(self.width, self.width, |i, j| {
+                f64::from(i == j) * penalties[i] + total(&|part| part.hessian[(i, j)])
+            }),
+        }
+    }
+}
+
+fn local_part(terms: &[f32], outcomes: &[(bool, f32)], change: &[f64]) -> Local {
+    let width = change.len();
+    let (mut loss, mut gradient) = (0.0, Dense::zeros(width, 1));
+    let mut scaled = Dense::zeros(outcomes.len(), width);
+    for ((terms, &(is_true, weight)), scaled) in
+        terms.chunks(width).zip(outcomes).zip(scaled.iter_rows_mut())
+    {
+        let (terms, weight) = (terms.iter().map(|&term| f64::from(term)), f64::from(weight));
+        let margin =
+            terms.clone().take(1).chain(terms.clone().zip(change).map(|(t, c)| t * c)).sum::<f64>();
+        let chance = (1.0 / (1.0 + (-margin).exp())).clamp(1e-12, 1.0 - 1e-12);
+        loss -= weight * if is_true { chance } else { 1.0 - chance }.ln();
+        let (slope, curvature) =
+            (weight * (chance - f64::from(is_true)), (weight * chance * (1.0 - chance)).sqrt());
+        for ((term, gradient), scaled) in terms.zip(gradient.as_mut_slice()).zip(scaled) {
+            *gradient += slope * term;
+            *scaled = curvature * term;
+        }
+    }
+    let mut hessian = Dense::zeros(width, width);
+    linalg::lower_gram(
+        hessian.view_mut().transpose_mut(),
+        Write::Replace,
+        scaled.view().transpose(),
+    );
+    Local { loss, gradient, hessian }
+}

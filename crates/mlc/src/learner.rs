@@ -1,0 +1,105 @@
+//! What a method implements.
+
+use mlc_data::{BlockShape, Features, Labels};
+use mlc_matrix::Dense;
+
+use crate::archive::{Reader, Writer};
+use crate::cost::{Cost, Size};
+use crate::decision::Rule;
+use crate::{Error, MethodInfo};
+
+/// A method's line in the list: its description, and the settings that it starts from.
+pub(crate) struct Entry<P> {
+    pub(crate) info: MethodInfo,
+    pub(crate) defaults: fn() -> P,
+}
+
+/// A method's settings, which know how to train it and how to read it back.
+pub(crate) trait Learner: Sync {
+    /// A line of help for each field, as `(field, help)`.
+    fn help(&self) -> &'static [(&'static str, &'static str)];
+
+    /// Called before each of the functions below.
+    fn validate(&self) -> Result<(), Error>;
+
+    /// Roughly what [`Self::fit`] would take, so that a hopeless run is refused at once.
+    fn cost(&self, size: &Size) -> Cost;
+
+    fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error>;
+
+    /// Reads what [`Scorer::save`] wrote. The file may lie: check every shape that scoring relies on.
+    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error>;
+}
+
+/// A trained method.
+pub(crate) trait Scorer: Send + Sync {
+    /// Scores at least one row of features, laid out as in training.
+    fn score(&self, features: &Features) -> Result<Scored, Error>;
+
+    fn save(&self, archive: &mut Writer);
+}
+
+/// One training job. There is at least one row, feature and label, and every row has a known cell.
+#[derive(Clone, Copy)]
+pub(crate) struct Task<'a> {
+    pub(crate) features: &'a Features,
+    pub(crate) labels: &'a Labels,
+    pub(crate) label_names: &'a [String],
+    pub(crate) feature_names: &'a (dyn Fn() -> Vec<String> + Sync),
+    pub(crate) seed: u64,
+    /// Takes the share of the work that is done, from 0 to 1.
+    pub(crate) progress: &'a (dyn Fn(f64) + Sync),
+}
+
+impl Task<'_> {
+    /// The labels, with unknown cells read as "no".
+    pub(crate) fn positives(&self) -> Dense<bool> {
+        self.labels.map(|cell| cell == Some(true))
+    }
+}
+
+/// The widths that a stored model must have.
+pub(crate) struct Layout {
+    pub(crate) blocks: Vec<BlockShape>,
+    pub(crate) features: usize,
+    pub(crate) labels: usize,
+}
+
+/// The outcome of training.
+pub(crate) struct Fitted {
+    pub(crate) scorer: Box<dyn Scorer>,
+    /// How the method itself turns scores into label sets.
+    pub(crate) rule: Rule,
+    /// What users should know about this fit, a sentence each.
+    pub(crate) notes: Vec<String>,
+    /// Each training row's scores as if it were new, from a method that has them anyway.
+    /// The rule is then always tuned.
+    pub(crate) held_out: Option<HeldOut>,
+}
+
+impl Fitted {
+    pub(crate) fn new(scorer: impl Scorer + 'static, rule: Rule) -> Self {
+        Self { scorer: Box::new(scorer), rule, notes: Vec::new(), held_out: None }
+    }
+}
+
+/// Scores of the training rows that owe nothing to each row's own labels.
+pub(crate) struct HeldOut {
+    pub(crate) scores: Dense,
+    /// The share of true labels that the training rows are taken to lack.
+    pub(crate) missing: f32,
+}
+
+/// A method's answer for some rows.
+pub(crate) struct Scored {
+    /// `rows × labels`; higher is likelier.
+    pub(crate) scores: Dense,
+    /// The label sets of a method whose rule is [`Rule::Own`].
+    pub(crate) sets: Option<Dense<bool>>,
+}
+
+impl From<Dense> for Scored {
+    fn from(scores: Dense) -> Self {
+        Self { scores, sets: None }
+    }
+}
