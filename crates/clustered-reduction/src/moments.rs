@@ -8,7 +8,7 @@ use crate::targets::Targets;
 /// Sums over some rows of the features `x`, the targets `y` and their products.
 #[derive(Clone)]
 pub(crate) struct Moments {
-    count: f64,
+    pub(crate) count: f64,
     x: Vec<f64>,
     y: Vec<f64>,
     products: Scatter,

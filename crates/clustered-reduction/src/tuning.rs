@@ -22,6 +22,8 @@ const NEGLIGIBLE: f64 = 0.002;
 /// The ratio between neighbouring values of `μ`, and how many lie on each side of the first.
 const RIDGE_STEP: f64 = 3.0;
 const RIDGE_STEPS: usize = 12;
+/// Each value of `μ` costs a factorisation per fold, and this many held-out rows tell them apart.
+const RIDGE_ROWS: f64 = 500.0;
 
 /// The rows of each fold.
 pub(crate) fn fold_rows(rows: usize, seed: u64) -> Vec<Vec<usize>> {
@@ -76,6 +78,8 @@ impl Folds {
 
     /// The best `μ` for ridge regression at full rank.
     pub(crate) fn choose_ridge(&self) -> f64 {
+        let enough = (RIDGE_ROWS / self.held_out[0].count).ceil() as usize;
+        let folds = &self.held_out[..enough.clamp(2, FOLDS)];
         walk_downhill(typical_diagonal(&self.all.clone().centred().xx), |ridge| {
             let error = |fold| {
                 let (fit, held_out) = self.split(fold, ridge).ok()?;
@@ -84,7 +88,7 @@ impl Folds {
                 let along = |other: &Dense<f64>| dot(coefficients.as_slice(), other.as_slice());
                 Some(along(&spread) - 2.0 * along(&held_out.yx))
             };
-            let errors: Vec<Option<f64>> = self.held_out.par_iter().map(error).collect();
+            let errors: Vec<Option<f64>> = folds.par_iter().map(error).collect();
             errors.into_iter().sum::<Option<f64>>().unwrap_or(f64::INFINITY)
         })
     }
