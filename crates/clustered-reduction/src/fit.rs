@@ -15,8 +15,8 @@ use crate::targets::Targets;
 use crate::tuning::Folds;
 use crate::{Error, Features, Loss, Reduction, ReductionParams, Solver, Stop};
 
-/// The largest Gram matrix that is factorised. Tuning at this size takes about a minute and 3 GB.
-const MAX_GRAM: usize = 6000;
+/// The side of the largest Gram matrix. Tuning holds about a dozen, which is 20 GB at this size.
+const MAX_GRAM: usize = 15_000;
 
 impl ReductionParams {
     /// Fits `n × d` features to `n × K` labels, whose cells are `bool`, or `Option<bool>` with
@@ -26,7 +26,7 @@ impl ReductionParams {
     /// and less for sparse rows.
     ///
     /// # Errors
-    /// A bad setting, shapes that do not fit, a value that is not finite, or `m` above 6,000.
+    /// A bad setting, shapes that do not fit, a value that is not finite, or `m` above 15,000.
     pub fn fit<'a, L: Copy + Into<Option<bool>>>(
         &self,
         features: impl Into<Features<'a>>,

@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 use crate::MethodInfo;
 use crate::learner::Learner;
 
+mod clustered_reduction;
 mod kcefl;
 mod ucefl;
 
+pub use clustered_reduction::{ClusteredReductionParams, JiYeParams};
 pub use kcefl::KceflParams;
 pub use ucefl::UceflParams;
 
@@ -48,4 +50,6 @@ methods! {
     Ucefl(UceflParams) = ucefl::UCEFL,
     Cefl(UceflParams) = ucefl::CEFL,
     CeflCs(UceflParams) = ucefl::CEFL_CS,
+    ClusteredReduction(ClusteredReductionParams) = clustered_reduction::CLUSTERED_REDUCTION,
+    JiYe(JiYeParams) = clustered_reduction::JI_YE,
 }
