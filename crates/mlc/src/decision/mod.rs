@@ -1,5 +1,7 @@
 //! From scores to label sets.
 
+#[cfg(test)]
+mod tests;
 mod tuning;
 
 use std::fmt;

@@ -6,6 +6,8 @@ mod expert;
 mod first_stage;
 mod search;
 mod second_stage;
+#[cfg(test)]
+mod tests;
 mod truth;
 mod view;
 
@@ -46,8 +48,8 @@ pub struct KceflParams {
     /// Up to this many rows the kernels are exact, at a cost of `rows³`. Above it, logistic
     /// regression and landmarks take over, at a cost linear in the rows. Default 10,000.
     pub exact_rows: usize,
-    /// The rows that the kernel is built on, above `exact_rows`. By default from 4,096 down to
-    /// 2,048 as the rows grow.
+    /// The rows that the kernel is built on, above `exact_rows`. By default about 6,000 for
+    /// 10,000 rows, falling to 2,048 for 100,000 and more.
     pub landmarks: Option<usize>,
     /// Folds for the parts that have no exact leave-one-out score; at least 2. Default 5.
     pub folds: usize,
@@ -70,7 +72,7 @@ impl KceflParams {
             return Route::Exact;
         }
         // The cost is `rows × landmarks²`, and fewer rows need more landmarks to match the exact route.
-        let affordable = ((3e11 / rows as f64).sqrt() as usize).clamp(2048, 4096);
+        let affordable = ((4e11 / rows as f64).sqrt() as usize).max(2048);
         Route::Landmarks(self.landmarks.unwrap_or(affordable).min(rows))
     }
 }

@@ -111,9 +111,9 @@ impl Scaling {
         match (rows, kind, lens) {
             (Rows::Dense(x), _, Lens::Balanced | Lens::Relevant(_)) => scaling.knots = quantiles(x),
             (_, BlockKind::Numeric, Lens::Balanced) => scaling.scales = inverse_frequencies(rows),
-            // The encoder has weighed text by inverse document frequency already.
-            (_, BlockKind::Text, Lens::Plain | Lens::Relevant(_)) => {
-                scaling.scales = inverse_frequencies(rows).into_iter().map(f32::recip).collect();
+            // Text has the root of that weight already, from the encoder.
+            (_, BlockKind::Text, Lens::Balanced) => {
+                scaling.scales = inverse_frequencies(rows).into_iter().map(f32::sqrt).collect();
             }
             _ => {}
         }
@@ -125,9 +125,10 @@ impl Scaling {
     }
 
     fn scale_columns(&self, rows: &Rows) -> Rows {
-        let bound = if rows.is_sparse() { 1e12 } else { WIDEST };
         rows.map_stored(|_, col, value| match self.knots.row(col) {
-            [] => self.scales[col] * value.clamp(-bound, bound),
+            // The root keeps a word that is repeated from drowning the rest of its row.
+            [] if rows.is_sparse() => self.scales[col] * value.abs().min(1e12).sqrt().copysign(value),
+            [] => self.scales[col] * value.clamp(-WIDEST, WIDEST),
             knots => self.scales[col] * (rank(knots, value) - 0.5),
         })
     }
