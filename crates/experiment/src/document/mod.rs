@@ -7,6 +7,7 @@ mod html;
 mod latex;
 mod table;
 mod text;
+mod write;
 
 use serde::{Deserialize, Serialize};
 

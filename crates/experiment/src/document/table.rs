@@ -39,6 +39,12 @@ impl Table {
         Self { grouped: true, ..self }
     }
 
+    /// Starts the caption with `Table number.`
+    #[must_use]
+    pub fn numbered(self, number: usize) -> Self {
+        Self { caption: format!("Table {number}. {}", self.caption), ..self }
+    }
+
     /// Adds a row, filled up with blanks if it is short. A longer one adds untitled columns.
     pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
         self.rows.push(cells.into_iter().collect());
