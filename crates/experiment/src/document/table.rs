@@ -47,10 +47,13 @@ impl Table {
 
     /// Adds a row, filled up with blanks if it is short. A longer one adds untitled columns.
     pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
-        self.rows.push(cells.into_iter().collect());
-        let width = self.rows.last().map_or(0, Vec::len).max(self.columns.len());
-        self.columns.resize(width, String::new());
-        self.rows.iter_mut().for_each(|row| row.resize(width, Cell::text("")));
+        let mut row: Vec<Cell> = cells.into_iter().collect();
+        if row.len() > self.columns.len() {
+            self.columns.resize(row.len(), String::new());
+            self.rows.iter_mut().for_each(|earlier| earlier.resize(row.len(), Cell::text("")));
+        }
+        row.resize(self.columns.len(), Cell::text(""));
+        self.rows.push(row);
     }
 
     /// Whether a column holds numbers, and so is aligned to the right.

@@ -49,7 +49,7 @@ impl Results {
         match threads.max() {
             Some(1) => text += " Each job is timed on one thread, while others run beside it.",
             Some(most) => {
-                text += &format!(" Each job is timed on up to {most} threads of its own.")
+                text += &format!(" Each job is timed on up to {most} threads of its own.");
             }
             None => {}
         }
