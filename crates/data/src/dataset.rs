@@ -30,6 +30,8 @@ pub(crate) struct Origin {
     pub(crate) layout: Layout,
     /// Whether the file lists each row's labels, and so has no column for a label that no row has.
     pub(crate) labels_are_listed: bool,
+    /// Where the file has its label columns or its tags column, if its columns have names.
+    pub(crate) label_positions: Vec<usize>,
     /// The id column, as a position among the table's words.
     pub(crate) id: Option<usize>,
     pub(crate) notes: Vec<String>,

@@ -1,5 +1,7 @@
 use std::path::{Path, PathBuf};
 
+use crate::Format;
+
 /// Why data could not be read, encoded or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -33,10 +35,10 @@ pub enum Error {
         closest: Option<String>,
     },
     /// The target format cannot hold the data.
-    #[error("cannot write {}: {reason}", shown(.path))]
+    #[error("cannot write this data as .{format}: {reason}")]
     Unwritable {
-        /// The target.
-        path: PathBuf,
+        /// The target format.
+        format: Format,
         /// What would be lost.
         reason: String,
     },

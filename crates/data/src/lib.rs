@@ -15,6 +15,7 @@ mod strings;
 mod summary;
 mod synthetic;
 mod table;
+mod write;
 
 pub use dataset::Dataset;
 pub use encode::{Block, BlockKind, BlockShape, Encoder, Features};

@@ -29,7 +29,11 @@ pub(crate) fn check(what: &str, count: usize, limit: usize) -> Result<(), Fault>
 pub(crate) fn check_labels(rows: usize, labels: usize) -> Result<(), Fault> {
     check("rows", rows, ROWS)?;
     check("labels", labels, LABELS)?;
-    check(&format!("label cells ({rows} rows × {labels} labels)"), rows * labels, LABEL_CELLS)
+    check(
+        &format!("label cells ({rows} rows × {labels} labels)"),
+        rows.saturating_mul(labels),
+        LABEL_CELLS,
+    )
 }
 
 pub(crate) fn check_dense(rows: usize, columns: usize) -> Result<(), Fault> {

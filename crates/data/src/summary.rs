@@ -145,8 +145,12 @@ impl Dataset {
 fn missing_values(table: &Table) -> usize {
     let blanks =
         |words: &Words| (0..table.rows()).filter(|&row| words.cell(row).is_empty()).count();
+    let words = table.words.iter().map(|column| &column.content);
     table.numbers.stored().iter().filter(|value| value.is_nan()).count()
-        + table.words.iter().map(|column| blanks(&column.content)).sum::<usize>()
+        + words
+            .filter(|words| !matches!(words, Words::Unused(Unused::Ignored, _)))
+            .map(blanks)
+            .sum::<usize>()
 }
 
 fn column_groups(table: &Table) -> Vec<ColumnGroup> {

@@ -50,6 +50,7 @@ pub(crate) enum Unused {
     RowNumber,
     Date,
     Empty,
+    Ignored,
 }
 
 impl Unused {
@@ -59,6 +60,7 @@ impl Unused {
             Self::RowNumber => "running number, not used",
             Self::Date => "date or time, not used",
             Self::Empty => "empty, not used",
+            Self::Ignored => "ignored",
         }
     }
 }

@@ -85,7 +85,10 @@ pub(super) fn read(text: &str, context: &Context<'_>) -> Result<Dataset, Fault> 
         jobs.map(|((lines, numbers), labels)| plan.parse(lines, numbers, labels)).collect();
     let whole = plan.join(parts.into_iter().collect::<Result<_, _>>()?);
 
-    let mut origin = Origin::default();
+    let mut origin = Origin {
+        label_positions: roles::positions(&roles, &[Role::Label, Role::Tags]),
+        ..Origin::default()
+    };
     if whole.weighted_rows > 0 {
         origin
             .notes
@@ -114,7 +117,7 @@ pub(super) fn read(text: &str, context: &Context<'_>) -> Result<Dataset, Fault> 
                     labels = tags::read_tags(name, &cells, context, &mut origin)?;
                     continue;
                 }
-                Content::Words(text_column(name, kind, role, cells))
+                Content::Words(text_column(name, kind, role, cells, context))
             }
             _ => {
                 origin.layout.labels.extend((role == Role::Label).then(|| name.to_owned()));
@@ -149,14 +152,18 @@ fn answers(kind: &Kind, yes: u8) -> Option<Answers> {
     }
 }
 
-fn text_column(name: &str, kind: &Kind, role: Role, cells: Strings) -> Words {
-    match (role, kind) {
-        (Role::Id, _) => Words::Unused(Unused::Identifier, cells),
-        (Role::Category, _) => Words::Category(Category::from_cells(cells.iter())),
+fn text_column(
+    name: &str,
+    kind: &Kind,
+    role: Role,
+    cells: Strings,
+    context: &Context<'_>,
+) -> Words {
+    words::with_role(role, &cells, context).unwrap_or_else(|| match (role, kind) {
         (Role::Auto, Kind::Date(_)) => Words::Unused(Unused::Date, cells),
         (Role::Auto, _) => words::classify(name, cells),
         _ => Words::Text(cells),
-    }
+    })
 }
 
 /// The position of the positive value of a label attribute.
@@ -261,7 +268,7 @@ impl Plan {
                     (Slot::Number { col, yes }, _) => {
                         let number = match value {
                             Value::Number(number) => number,
-                            Value::Nominal(position) => f64::from(position == yes.into()),
+                            Value::Nominal(position) => f64::from(position == usize::from(yes)),
                             _ => f64::NAN,
                         };
                         if width > 0 {
@@ -275,17 +282,17 @@ impl Plan {
                         part.sparse.push(col as usize, number);
                     }
                     (Slot::Label { label, yes }, Value::Nominal(position)) => {
-                        labels[label as usize] = Some(position == yes.into());
+                        labels[label as usize] = Some(position == usize::from(yes));
                     }
                     (Slot::Label { label, .. }, _) => {
                         labels[label as usize] = self.undeclared_label(index, value, line)?;
                     }
                     (Slot::Codes(codes), Value::Nominal(position)) => {
-                        part.codes[codes as usize][at] = position as u32
+                        part.codes[codes as usize][at] = position as u32;
                     }
                     (Slot::Codes(codes), _) => part.codes[codes as usize][at] = Category::MISSING,
                     (Slot::Text(text), _) => {
-                        part.texts[text as usize].push(self.as_text(index, value))
+                        part.texts[text as usize].push(self.as_text(index, value));
                     }
                     (Slot::Skip, _) => {}
                 }

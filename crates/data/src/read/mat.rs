@@ -6,7 +6,7 @@ use super::words::name_words;
 use crate::dataset::Origin;
 use crate::error::Fault;
 use crate::grid::Grid;
-use crate::table::Table;
+
 use crate::{Dataset, Labels, limits};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +49,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Dataset, Fault
         pairs.push((only, None));
     }
     let labelled = pairs.iter().any(|(_, labels)| labels.is_some());
-    if !labelled && !(context.labels_are_optional() && !pairs.is_empty()) {
+    if pairs.is_empty() || !(labelled || context.labels_are_optional()) {
         return Err(not_found(&variables));
     }
 
@@ -74,8 +74,8 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Dataset, Fault
     }
     let labels = label_cells(&targets, &mut origin)?;
     origin.layout.labels = (1..=labels.cols()).map(|label| label.to_string()).collect();
-    let first = context.numbered_like_training(numbers.cols())?;
-    Ok(Dataset::new(Table::numbered(numbers, first), labels, origin))
+    context.check_width(numbers.cols())?;
+    Ok(Dataset::new(context.unnamed_table(numbers, 1), labels, origin))
 }
 
 /// Both matrices with a row for each example. They agree on how many examples there are.

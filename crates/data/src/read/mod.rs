@@ -2,25 +2,37 @@
 
 mod arff;
 mod assemble;
+mod column;
 mod dates;
+mod delimited;
+mod jsonl;
+mod libsvm;
 mod mat;
 mod mat_file;
+mod numbers;
 mod options;
+mod preamble;
+mod records;
 mod roles;
+mod sheet;
 mod source;
+mod tabular;
 mod tags;
 mod words;
 
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::dataset::Origin;
 use crate::error::{Fault, quoted};
-use crate::names::Names;
+use crate::grid::Grid;
 use crate::spelling::{is_missing, label_value};
+use crate::table::Table;
 use crate::{Dataset, Error};
 
 pub use self::options::{Decimal, Format, LabelColumns, ReadOptions, Untagged};
 pub(crate) use self::options::{Layout, Training};
+pub(crate) use self::tags::{NO_TAGS, split_tags};
 
 /// Everything that is known about a file besides its content.
 struct Context<'a> {
@@ -35,16 +47,23 @@ impl Context<'_> {
         self.training.is_some() || self.options.allow_unlabelled
     }
 
-    /// The number of the first of `width` unnamed columns, which must be as many as in training.
-    fn numbered_like_training(&self, width: usize) -> Result<u8, Fault> {
-        match self.training.map(|training| training.numbers) {
-            Some(&Names::Numbered { first, count }) if count == width => Ok(first),
-            Some(names) if names.len() != width => Err(Fault::new(format!(
-                "there are {width} features, but the model was trained with {}",
-                names.len()
+    /// Columns without names are matched by position, so there must be as many as in training.
+    fn check_width(&self, width: usize) -> Result<(), Fault> {
+        match self.training.map(|training| training.numbers.len()) {
+            Some(trained) if trained != width => Err(Fault::new(format!(
+                "there are {width} features, but the model was trained with {trained} numeric ones"
             ))),
-            _ => Ok(1),
+            _ => Ok(()),
         }
+    }
+
+    /// A table whose columns are named as in training, or else numbered from `first`.
+    fn unnamed_table(&self, numbers: Grid, first: u8) -> Table {
+        let mut table = Table::numbered(numbers, first);
+        if let Some(training) = self.training {
+            table.number_names = Arc::new(training.numbers.clone());
+        }
+        table
     }
 
     /// Refuses options that name columns, for a format whose columns have no names.
@@ -115,9 +134,40 @@ fn parse(bytes: &[u8], context: &Context<'_>) -> Result<Dataset, Error> {
         if text.trim_start().is_empty() {
             return Err(Fault::new("the file is empty"));
         }
-        finish(arff::read(&text, context)?, Format::Arff, context)
+        let format = context.options.format.unwrap_or_else(|| recognise(&text, named));
+        finish(parse_text(&text, format, context)?, format, context)
     };
     parse().map_err(|fault| fault.in_file(context.path))
+}
+
+/// The format of a text file. An ARFF header is unmistakable, whatever the file is `named`.
+fn recognise(text: &str, named: Option<Format>) -> Format {
+    let mut lines = text.lines().map(str::trim_start).filter(|line| !line.is_empty());
+    let first = lines.find(|line| !line.starts_with('%')).unwrap_or_default();
+    let is_json = |rest: &str| rest.trim_start().starts_with(['"', '{', '}']);
+    match named {
+        _ if first.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("@relation")) => {
+            Format::Arff
+        }
+        Some(named) => named,
+        None if text.trim_start().strip_prefix(['{', '[']).is_some_and(is_json) => Format::Jsonl,
+        None if libsvm::recognises(text) => Format::Libsvm,
+        None => Format::Csv,
+    }
+}
+
+fn parse_text(text: &str, format: Format, context: &Context<'_>) -> Result<Dataset, Fault> {
+    let mut origin = Origin::default();
+    let sheet = match format {
+        Format::Arff => return arff::read(text, context),
+        Format::Libsvm | Format::Xc => {
+            context.refuse_column_options("LIBSVM")?;
+            return libsvm::read(text, context);
+        }
+        Format::Jsonl => jsonl::read(text, context)?,
+        _ => delimited::read(text, context, &mut origin)?,
+    };
+    tabular::read(&sheet, context, origin)
 }
 
 /// The steps that every format shares.

@@ -18,6 +18,9 @@ pub(super) enum Role {
     Id,
     Label,
     Tags,
+    /// Left out on request, but kept so that it can be written again.
+    Ignore,
+    /// Of no use to a trained model.
     Skip,
 }
 
@@ -31,7 +34,7 @@ pub(super) fn assign(
     let mut roles = Roles { names, roles: vec![Role::Auto; names.len()] };
     roles.name(options.tags.as_slice(), Role::Tags, "--tags")?;
     roles.name(options.id.as_slice(), Role::Id, "--id")?;
-    roles.name(&options.ignore, Role::Skip, "--ignore")?;
+    roles.name(&options.ignore, Role::Ignore, "--ignore")?;
     if context.training.is_none() {
         roles.name(&options.text, Role::Text, "--text")?;
         roles.name(&options.category, Role::Category, "--category")?;
@@ -49,7 +52,7 @@ pub(super) fn assign(
         let own = own_labels().or_else(|fault| context.training.map(|_| None).ok_or(fault))?;
         for column in own.unwrap_or_default() {
             match roles.roles[column] {
-                Role::Skip => {}
+                Role::Ignore => {}
                 Role::Auto => roles.roles[column] = Role::Label,
                 _ if context.training.is_some() => {}
                 _ => roles.set([column], Role::Label, "the file's list of labels")?,
@@ -66,6 +69,11 @@ pub(super) fn assign(
         return Err(no_labels(names));
     }
     Ok(roles.roles)
+}
+
+/// The columns that have one of the `wanted` roles.
+pub(super) fn positions(roles: &[Role], wanted: &[Role]) -> Vec<usize> {
+    (0..roles.len()).filter(|&col| wanted.contains(&roles[col])).collect()
 }
 
 struct Roles<'a> {
@@ -91,7 +99,7 @@ impl Roles<'_> {
         for column in columns {
             match self.roles[column] {
                 // Ignoring one of a range of labels leaves it out.
-                Role::Skip if role == Role::Label => {}
+                Role::Ignore if role == Role::Label => {}
                 current if current == Role::Auto || current == role => self.roles[column] = role,
                 _ => {
                     let name = quoted(self.names[column]);

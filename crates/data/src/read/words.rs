@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use super::Context;
 use super::dates::is_date;
+use super::roles::Role;
 use crate::encode::is_unspaced;
 use crate::spelling::{fold, is_plainly_missing};
 use crate::strings::Strings;
@@ -29,12 +31,14 @@ pub(super) fn name_words(name: &str) -> Vec<String> {
 /// Whether a name says that its column identifies something: `id`, `ticket_id`, `Order No.`, `#`.
 pub(super) fn is_id_name(name: &str) -> bool {
     let words = name_words(name);
-    match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [.., "id" | "uuid" | "guid" | "#"] | ["id" | "unnamed", ..] => true,
-        ["row" | "index" | "idx" | "key" | "no" | "nr" | "rowid"] => true,
-        ["row" | "ticket" | "order" | "case" | "serial", "no" | "nr" | "num" | "number"] => true,
-        _ => false,
-    }
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    matches!(
+        words[..],
+        [.., "id" | "uuid" | "guid" | "#"]
+            | ["id" | "unnamed", ..]
+            | ["row" | "index" | "idx" | "key" | "no" | "nr" | "rowid"]
+            | ["row" | "ticket" | "order" | "case" | "serial", "no" | "nr" | "num" | "number"]
+    )
 }
 
 fn is_text_name(name: &str) -> bool {
@@ -89,6 +93,21 @@ fn is_blank(cell: &str) -> bool {
     is_plainly_missing(cell) || cell.eq_ignore_ascii_case("na")
 }
 
+/// What a column of cells is if its role says so, whatever they hold.
+pub(super) fn with_role(role: Role, cells: &Strings, context: &Context<'_>) -> Option<Words> {
+    Some(match role {
+        Role::Id => Words::Unused(Unused::Identifier, cells.clone()),
+        Role::Ignore => Words::Unused(Unused::Ignored, cells.clone()),
+        Role::Text => Words::Text(without_blanks(cells)),
+        // The model knows whether `NA` is one of its levels.
+        Role::Category if context.training.is_some() => {
+            Words::Category(Category::from_cells(cells.iter()))
+        }
+        Role::Category => Words::Category(category(cells)),
+        _ => return None,
+    })
+}
+
 /// Decides what a column of cells that are not numbers is.
 pub(super) fn classify(name: &str, cells: Strings) -> Words {
     match Sample::of(cells.iter()) {
@@ -98,12 +117,12 @@ pub(super) fn classify(name: &str, cells: Strings) -> Words {
     }
 }
 
-pub(super) fn without_blanks(cells: &Strings) -> Strings {
+fn without_blanks(cells: &Strings) -> Strings {
     cells.iter().map(|cell| if is_blank(cell) { "" } else { cell }).collect()
 }
 
 /// A category in which `n/a` and its kin are missing values.
-pub(super) fn category(cells: &Strings) -> Category {
+fn category(cells: &Strings) -> Category {
     let mut category = Category::from_cells(cells.iter());
     // Among codes such as `EU` and `APAC`, `NA` is a region or a country.
     let is_code = |level: &str| {

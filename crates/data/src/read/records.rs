@@ -1,0 +1,107 @@
+//! Splitting delimited text into records, without copying it.
+//!
+//! General CSV parsers let a stray quote swallow the rows after it without a word, and do not see a
+//! quote after `, `. Here a quote opens a cell only if a quote also closes that cell.
+
+use super::source::line_of;
+use crate::error::Fault;
+
+#[derive(Clone)]
+pub(super) struct Records<'a> {
+    bytes: &'a [u8],
+    separator: u8,
+    /// Where the next record starts.
+    pub(super) at: usize,
+}
+
+impl<'a> Records<'a> {
+    pub(super) fn new(text: &'a str, separator: u8, at: usize) -> Self {
+        Self { bytes: text.as_bytes(), separator, at }
+    }
+
+    /// Appends the next record's bounds, as a [`Sheet`](super::sheet::Sheet) holds them, or returns
+    /// `false` at the end of the text.
+    pub(super) fn read(&mut self, bounds: &mut Vec<u32>) -> Result<bool, Fault> {
+        let (bytes, mut at) = (self.bytes, self.at);
+        if at >= bytes.len() {
+            return Ok(false);
+        }
+        bounds.push(at as u32);
+        loop {
+            let stop =
+                memchr::memchr3(b'\n', b'\r', b'"', &bytes[at..]).map_or(bytes.len(), |i| at + i);
+            self.push_separators(at, stop, bounds);
+            at = stop + 1;
+            if bytes.get(stop) != Some(&b'"') {
+                bounds.push(at as u32);
+                self.at = at + usize::from(bytes[stop..].starts_with(b"\r\n"));
+                return Ok(true);
+            }
+            let cell_start = bounds[bounds.len() - 1] as usize;
+            if bytes[cell_start..stop].iter().rev().all(|&byte| byte == b' ') {
+                at = self.after_quoted(stop)?;
+            }
+        }
+    }
+
+    /// Looks at eight bytes at a time, since numeric cells are too short for `memchr` to pay.
+    #[inline]
+    fn push_separators(&self, start: usize, end: usize, bounds: &mut Vec<u32>) {
+        const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+        let (words, rest) = self.bytes[start..end].as_chunks::<8>();
+        let mut after = start as u32 + 1;
+        for &word in words {
+            let differences = u64::from_le_bytes(word) ^ u64::from_le_bytes([self.separator; 8]);
+            // The high bit of each byte that is zero.
+            let mut matches = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
+            while matches != 0 {
+                bounds.push(after + matches.trailing_zeros() / 8);
+                matches &= matches - 1;
+            }
+            after += 8;
+        }
+        bounds.extend(
+            rest.iter().zip(after..).filter(|&(&byte, _)| byte == self.separator).map(|(_, at)| at),
+        );
+    }
+
+    /// Where to go on after the quote that starts a cell: past its closing quote or, if it turns
+    /// out to be part of the text, just past itself.
+    fn after_quoted(&self, open: usize) -> Result<usize, Fault> {
+        let bytes = self.bytes;
+        let mut at = open + 1;
+        let close = loop {
+            match memchr::memchr(b'"', &bytes[at..]).map(|found| at + found) {
+                Some(quote) if bytes.get(quote + 1) == Some(&b'"') => at = quote + 2,
+                found => break found,
+            }
+        };
+        let ends_cell = close.is_some_and(|close| {
+            let next = bytes[close + 1..].iter().find(|&&byte| byte != b' ');
+            next.is_none_or(|&byte| byte == self.separator || matches!(byte, b'\n' | b'\r'))
+        });
+        let end = close.unwrap_or(bytes.len());
+        let spans_lines = || close.is_none() || bytes[open..end].contains(&b'\n');
+        // Many programs write tab-separated text with no quoting at all.
+        let raw_tabs = self.separator == b'\t';
+        if ends_cell && !(raw_tabs && spans_lines() && self.are_whole_rows(open, end)) {
+            Ok(end + 1)
+        } else if raw_tabs || !spans_lines() {
+            Ok(open + 1)
+        } else {
+            let message = "a quote opens a cell here, but none closes it; \
+                           a quote inside a quoted cell must be doubled";
+            Err(Fault::at(line_of(bytes, open), message))
+        }
+    }
+
+    /// Whether every line from that of `start` to that of `end` has equally many separators.
+    fn are_whole_rows(&self, start: usize, end: usize) -> bool {
+        let first = memchr::memrchr(b'\n', &self.bytes[..start]).map_or(0, |at| at + 1);
+        let last =
+            memchr::memchr(b'\n', &self.bytes[end..]).map_or(self.bytes.len(), |at| end + at);
+        let lines = self.bytes[first..last].split(|&byte| byte == b'\n');
+        let mut counts = lines.map(|line| memchr::memchr_iter(self.separator, line).count());
+        counts.next().is_some_and(|first| first > 0 && counts.all(|count| count == first))
+    }
+}

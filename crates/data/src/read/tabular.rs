@@ -1,0 +1,229 @@
+//! From a [`Sheet`] of text cells to a data set.
+//!
+//! Labels and plain numbers, which are nearly all cells of a large file, are read row by row in
+//! parallel. Any other column is then looked at as a whole.
+
+use mlc_matrix::Dense;
+use rayon::prelude::*;
+
+use super::assemble::{Content, Parsed, assemble};
+use super::column::{Column, Numbers, interpret};
+use super::numbers::{could_be_grouped, plain};
+use super::roles::{self, Role};
+use super::sheet::{Sheet, raw_cell};
+use super::source::{pieces, rows_per_job};
+use super::{Context, Decimal, label_cell, tags};
+use crate::dataset::Origin;
+use crate::error::{Fault, quoted};
+use crate::grid::{Grid, Source};
+use crate::spelling::is_missing;
+use crate::{Dataset, Labels, limits};
+
+pub(super) fn read(
+    sheet: &Sheet<'_>,
+    context: &Context<'_>,
+    mut origin: Origin,
+) -> Result<Dataset, Fault> {
+    let names: Vec<&str> = sheet.names.iter().map(String::as_str).collect();
+    let roles = roles::assign(&names, context, || Ok(None))?;
+    let with_role = |wanted: &[Role]| roles::positions(&roles, wanted);
+    origin.label_positions = with_role(&[Role::Label, Role::Tags]);
+    let labels = match with_role(&[Role::Tags]).first() {
+        Some(&col) => tags::read_tags(names[col], &sheet.column(col), context, &mut origin)?,
+        None => read_labels(sheet, &with_role(&[Role::Label]), &mut origin)?,
+    };
+
+    let mut likely = with_role(&[Role::Auto, Role::Number]);
+    likely.retain(|&col| starts_plainly(sheet, col));
+    let (grid, findings) = read_plain_numbers(sheet, &likely);
+    let mut in_grid = vec![None; names.len()];
+    for (slot, (&col, found)) in likely.iter().zip(&findings).enumerate() {
+        in_grid[col] = found.is_settled().then_some(slot);
+    }
+    let kept: Vec<usize> = (0..names.len())
+        .filter(|&col| !matches!(roles[col], Role::Label | Role::Tags | Role::Skip))
+        .collect();
+    let interpret = |&col: &usize| {
+        in_grid[col]
+            .is_none()
+            .then(|| interpret(names[col], roles[col], sheet.column(col), context))
+            .transpose()
+    };
+    let others: Vec<_> = kept.par_iter().map(interpret).collect();
+    let others: Vec<_> = others
+        .into_iter()
+        .collect::<Result<_, _>>()
+        .map_err(|(row, message)| sheet.fault(row, message))?;
+
+    let shown = shown_mark(&findings, &others);
+    origin.layout.decimal = context.options.decimal.or(shown).map(|mark| (sheet.separator(), mark));
+    let mut columns = Vec::with_capacity(kept.len());
+    for (col, other) in kept.into_iter().zip(others) {
+        let content = match other {
+            None => Content::Numbers(Source::Column(in_grid[col].unwrap_or_default()), None),
+            Some(Column::Words(words)) => Content::Words(words),
+            Some(Column::Answers(values, answers)) => {
+                Content::Numbers(Source::Values(values), answers)
+            }
+            Some(Column::Numbers(numbers)) => {
+                let mark = decimal_mark(sheet, col, &numbers, shown, context, &mut origin)?;
+                if !numbers.unit.is_empty() {
+                    origin.layout.units.push((names[col].to_owned(), numbers.unit.to_owned()));
+                }
+                Content::Numbers(Source::Values(numbers.values(mark)), None)
+            }
+        };
+        columns.push(Parsed { name: names[col], role: roles[col], content });
+    }
+    Ok(Dataset::new(assemble(Grid::Dense(grid), columns, &mut origin), labels, origin))
+}
+
+fn read_labels(sheet: &Sheet<'_>, cols: &[usize], origin: &mut Origin) -> Result<Labels, Fault> {
+    limits::check_labels(sheet.rows(), cols.len())?;
+    let mut labels = Labels::filled(sheet.rows(), cols.len(), None);
+    let read_row = |(row, cells): (usize, &mut [Option<bool>])| {
+        let bounds = sheet.row_bounds(row);
+        for (cell, &col) in cells.iter_mut().zip(cols) {
+            *cell = match raw_cell(&sheet.text, bounds, col).as_bytes() {
+                [bit @ (b'0' | b'1')] => Some(*bit == b'1'),
+                _ => match label_cell(&sheet.names[col], &sheet.cell(row, col)) {
+                    Ok(value) => value,
+                    Err(message) => return Some((row, message)),
+                },
+            };
+        }
+        None
+    };
+    if let Some((row, message)) = labels.par_rows_mut().enumerate().find_map_first(read_row) {
+        return Err(sheet.fault(row, message));
+    }
+    origin.layout.labels = cols.iter().map(|&col| sheet.names[col].clone()).collect();
+    let has = |value| labels.as_slice().contains(&value);
+    if !has(Some(false)) && has(None) && has(Some(true)) {
+        origin.notes.push(
+            "no label cell says no, and a blank one counts as unknown; write 0 where it means no"
+                .to_owned(),
+        );
+    }
+    Ok(labels)
+}
+
+fn starts_plainly(sheet: &Sheet<'_>, col: usize) -> bool {
+    let mut cells = (0..sheet.rows().min(100)).map(|row| sheet.cell(row, col));
+    cells.find(|cell| !is_missing(cell)).is_none_or(|cell| plain(cell.as_bytes()).is_some())
+}
+
+/// What reading a column as plain numbers came across.
+#[derive(Clone, Copy, Default)]
+struct Findings {
+    /// A cell that is neither a plain number nor missing.
+    other: bool,
+    /// A point that can only be a decimal mark.
+    decimal_point: bool,
+    /// A point that might separate thousands.
+    doubtful_point: bool,
+}
+
+impl Findings {
+    fn is_settled(self) -> bool {
+        !self.other && (self.decimal_point || !self.doubtful_point)
+    }
+
+    #[inline]
+    fn number(&mut self, cell: &[u8]) -> Option<f64> {
+        let number = plain(cell)?;
+        if !self.decimal_point && cell.len() > 1 && cell.contains(&b'.') {
+            *(if could_be_grouped(cell) {
+                &mut self.doubtful_point
+            } else {
+                &mut self.decimal_point
+            }) = true;
+        }
+        Some(number)
+    }
+}
+
+fn read_plain_numbers(sheet: &Sheet<'_>, cols: &[usize]) -> (Dense<f64>, Vec<Findings>) {
+    let mut grid = Dense::zeros(sheet.rows(), cols.len());
+    let per_job = rows_per_job(sheet.rows(), sheet.text.len());
+    let nothing = || vec![Findings::default(); cols.len()];
+    let read_piece = |(job, piece): (usize, &mut [f64])| {
+        let mut findings = nothing();
+        for (row, numbers) in (job * per_job..).zip(piece.chunks_mut(cols.len().max(1))) {
+            let bounds = sheet.row_bounds(row);
+            for ((number, &col), found) in numbers.iter_mut().zip(cols).zip(&mut findings) {
+                *number = found
+                    .number(raw_cell(&sheet.text, bounds, col).as_bytes())
+                    .unwrap_or_else(|| {
+                        let cell = sheet.cell(row, col);
+                        found.number(cell.as_bytes()).unwrap_or_else(|| {
+                            found.other = found.other || !is_missing(&cell);
+                            f64::NAN
+                        })
+                    });
+            }
+        }
+        findings
+    };
+    let merge = |mut all: Vec<Findings>, more: Vec<Findings>| {
+        for (all, more) in all.iter_mut().zip(more) {
+            all.other |= more.other;
+            all.decimal_point |= more.decimal_point;
+            all.doubtful_point |= more.doubtful_point;
+        }
+        all
+    };
+    let jobs = pieces(grid.as_mut_slice(), sheet.rows(), per_job).into_par_iter().enumerate();
+    let findings = jobs.map(read_piece).reduce(nothing, merge);
+    (grid, findings)
+}
+
+/// The decimal mark that the file's columns show, unless they show none or both.
+fn shown_mark(findings: &[Findings], others: &[Option<Column>]) -> Option<Decimal> {
+    let plain =
+        findings.iter().filter(|found| found.decimal_point && !found.other).map(|_| Decimal::Point);
+    let mut marks = plain.chain(others.iter().filter_map(|column| match column {
+        Some(Column::Numbers(numbers)) => numbers.mark,
+        _ => None,
+    }));
+    marks.next().filter(|&first| marks.all(|mark| mark == first))
+}
+
+/// The mark for one column: its own, or else the user's, the file's, the training file's, or the
+/// one that goes with the separator. Where even that leaves doubt, it is the user's to say.
+fn decimal_mark(
+    sheet: &Sheet<'_>,
+    col: usize,
+    numbers: &Numbers,
+    shown: Option<Decimal>,
+    context: &Context<'_>,
+    origin: &mut Origin,
+) -> Result<Decimal, Fault> {
+    let Some(row) = numbers.ambiguous_row() else {
+        return Ok(numbers.mark.unwrap_or(Decimal::Point));
+    };
+    let (separator, cell, name) = (sheet.separator(), sheet.cell(row, col), &sheet.names[col]);
+    let trained = context.training.and_then(|training| training.layout.decimal);
+    let trained = trained.filter(|&(then, _)| then == separator).map(|(_, mark)| mark);
+    let written = if cell.contains([',', '，']) { Decimal::Comma } else { Decimal::Point };
+    let usual = separator == ',' || separator != ';' && written == Decimal::Point;
+    if let Some(mark) =
+        context.options.decimal.or(shown).or(trained).or(usual.then_some(Decimal::Point))
+    {
+        origin.layout.decimal.get_or_insert((separator, mark));
+        return Ok(mark);
+    }
+    let (cell, reading) = (quoted(&cell), |mark| numbers.values(mark)[row]);
+    if context.training.is_none() && numbers.is_ambiguous_throughout() {
+        origin.layout.decimal.get_or_insert((separator, written));
+        origin.notes.push(format!(
+            "in `{name}`, {cell} was read as {}; --decimal changes that",
+            reading(written)
+        ));
+        return Ok(written);
+    }
+    let (point, comma) = (reading(Decimal::Point), reading(Decimal::Comma));
+    Err(sheet.fault(row, format!(
+        "in column `{name}`, {cell} is ambiguous: pass --decimal point to read it as {point}, or --decimal comma for {comma}"
+    )))
+}

@@ -1,0 +1,101 @@
+//! CSV and TSV.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use mlc_io_arff::Shortest;
+
+use super::Writer;
+use super::fields::{Field, Fields, tags_of};
+use crate::read::{NO_TAGS, split_tags};
+use crate::spelling::is_missing;
+use crate::table::Column;
+use crate::{Dataset, Format, spreadsheet_safe};
+
+pub(super) fn writer<'a>(
+    data: &'a Dataset,
+    format: Format,
+    notes: &mut Vec<String>,
+) -> Result<Writer<'a>, String> {
+    let fields = Fields::for_sheet(data, format, notes)?;
+    let separator = if format == Format::Tsv { b'\t' } else { b',' };
+    let layout = &data.origin.layout;
+    // Columns that were known by their positions keep them, and need no header.
+    let headerless = layout.headerless == Some(fields.fields.len())
+        && layout.tags.is_some() == fields.has_tags();
+    Ok(Box::new(move |output| {
+        let mut line = Vec::new();
+        if !headerless {
+            for name in &fields.names {
+                push_text(name, &mut line);
+                line.push(separator);
+            }
+            end_line(&mut line, output)?;
+        }
+        for row in 0..data.rows() {
+            for &field in &fields.fields {
+                push_field(data, row, field, &mut line)?;
+                line.push(separator);
+            }
+            end_line(&mut line, output)?;
+        }
+        Ok(())
+    }))
+}
+
+/// Writes and clears a line that ends in a spare separator.
+fn end_line(line: &mut Vec<u8>, output: &mut dyn Write) -> io::Result<()> {
+    line.pop();
+    // A row of blank cells would be skipped as an empty line.
+    if line.iter().all(|byte| b",\t".contains(byte)) {
+        line.insert(0, b'?');
+    }
+    line.push(b'\n');
+    output.write_all(line)?;
+    line.clear();
+    Ok(())
+}
+
+fn push_field(data: &Dataset, row: usize, field: Field, line: &mut Vec<u8>) -> io::Result<()> {
+    match field {
+        Field::Column(Column::Number(col)) if data.table.answers(col).is_none() => {
+            match data.table.numbers.get(row, col) {
+                0.0 => line.push(b'0'),
+                number if number.is_nan() => {}
+                number => write!(line, "{}", Shortest(number))?,
+            }
+        }
+        Field::Column(column) => push_text(&data.table.cell(row, column), line),
+        Field::Label(label) => {
+            line.push(data.labels[(row, label)].map_or(b'?', |yes| b'0' + u8::from(yes)));
+        }
+        Field::Tags => {
+            push_text(&tags_of(data, row).map_or("".into(), |tags| tag_list(&tags)), line);
+        }
+    }
+    Ok(())
+}
+
+/// `a;b`, or `["a","b"]` if the names would not read back from that.
+fn tag_list(tags: &[&str]) -> Cow<'static, str> {
+    let plain = tags.join(";");
+    if tags.is_empty() {
+        NO_TAGS.into()
+    } else if split_tags(&plain, false) == tags && !is_missing(&plain) && plain != NO_TAGS {
+        plain.into()
+    } else {
+        serde_json::Value::from(tags).to_string().into()
+    }
+}
+
+/// Quotes any separator that a reader might choose, not only this file's.
+fn push_text(text: &str, line: &mut Vec<u8>) {
+    let text = spreadsheet_safe(text);
+    if text.contains([',', '\t', ';', '|', '"', '\n', '\r']) {
+        line.push(b'"');
+        line.extend(text.replace('"', "\"\"").as_bytes());
+        line.push(b'"');
+    } else {
+        line.extend(text.as_bytes());
+    }
+}
