@@ -1,0 +1,57 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use mlc::Evaluation;
+
+use crate::console::{Console, listed};
+use crate::options::{ReadArgs, load_model};
+use crate::report::{Findings, ReportArgs};
+
+const EXAMPLES: &str = "\
+Labels are matched by name, and unknown cells do not count.
+
+Examples:
+  mlc evaluate model.mlc test.csv
+  mlc evaluate model.mlc test.csv --per-label --json";
+
+/// Measure a model on labelled rows
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Evaluate {
+    /// A model from `mlc train`
+    model: PathBuf,
+
+    /// Labelled rows that the model was not trained on, or - for standard input
+    data: PathBuf,
+
+    #[command(flatten)]
+    report: ReportArgs,
+
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+impl Evaluate {
+    pub(crate) fn run(self, console: Console) -> Result<()> {
+        let model = load_model(&self.model)?;
+        let data = self.read.read_for(&model, &self.data, console)?;
+        ensure!(
+            data.labels().as_slice().iter().any(Option::is_some),
+            "{} has no known labels to compare with; if their columns have other names than in \
+             training, give --tags or --labels",
+            self.data.display()
+        );
+        let spinner = console.spinner("Predicting");
+        let Evaluation { report, absent, unseen, .. } = model.evaluate(&data)?;
+        drop(spinner);
+
+        if !absent.is_empty() {
+            console.notes([format!("labels that the data lacks: {}", listed(absent.iter()))]);
+        }
+        let label_names = model.label_names();
+        let findings =
+            Findings { report: &report, label_names, rows: data.rows(), unseen: &unseen };
+        self.report.print(&findings, console)
+    }
+}
