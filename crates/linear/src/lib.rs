@@ -1,10 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+mod cross_product;
 mod kernel;
 mod logistic;
 mod model;
 mod proximal;
 
+pub use cross_product::CrossProduct;
 pub use kernel::{Kernel, KernelModel, KernelRidge, KernelRidgeParams, Points};
 pub use logistic::{LabelReport, LogisticFit, LogisticOptions, LogisticParams, Stop};
 pub use model::LinearModel;

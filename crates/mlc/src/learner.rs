@@ -1,7 +1,7 @@
 //! What a method implements.
 
 use mlc_data::{BlockShape, Features, Labels};
-use mlc_matrix::Dense;
+use mlc_matrix::{Dense, Rows, Sparse};
 
 use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
@@ -56,6 +56,15 @@ impl Task<'_> {
     pub(crate) fn positives(&self) -> Dense<bool> {
         self.labels.map(|cell| cell == Some(true))
     }
+}
+
+/// A 1 for each cell that says yes.
+pub(crate) fn sparse_positives(labels: &Labels) -> Rows {
+    let mut positives = Sparse::new(labels.cols());
+    for cells in labels.iter_rows() {
+        positives.push_row((0..).zip(cells.iter().map(|&cell| f32::from(cell == Some(true)))));
+    }
+    positives.into()
 }
 
 /// The widths that a stored model must have.

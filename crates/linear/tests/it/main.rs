@@ -1,5 +1,6 @@
 //! The solvers against independent answers.
 
 mod kernel;
+mod cross_product;
 mod logistic;
 mod proximal;

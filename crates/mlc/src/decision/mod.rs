@@ -131,7 +131,7 @@ impl Rule {
 }
 
 /// The first label with the highest score.
-fn best_label(scores: &[f32]) -> usize {
+pub(crate) fn best_label(scores: &[f32]) -> usize {
     let top = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
     scores.iter().position(|&score| score == top).unwrap_or(0)
 }

@@ -5,12 +5,34 @@ use serde::{Deserialize, Serialize};
 use crate::MethodInfo;
 use crate::learner::Learner;
 
+mod br;
+mod chains;
 mod clustered_reduction;
+mod dbr;
+mod feedback;
 mod kcefl;
+mod lcfm;
+mod llsf_dl;
+mod logistic;
+mod ml_knn;
+mod powerset;
+mod rakel;
+mod set_vote;
+mod tram;
 mod ucefl;
 
+pub use br::BrParams;
+pub use chains::ChainsParams;
 pub use clustered_reduction::{ClusteredReductionParams, JiYeParams};
+pub use dbr::DbrParams;
 pub use kcefl::KceflParams;
+pub use lcfm::LcfmParams;
+pub use llsf_dl::LlsfDlParams;
+pub use logistic::LogisticSettings;
+pub use ml_knn::MlKnnParams;
+pub use powerset::PowersetParams;
+pub use rakel::RakelParams;
+pub use tram::TramParams;
 pub use ucefl::UceflParams;
 
 macro_rules! methods {
@@ -52,4 +74,13 @@ methods! {
     CeflCs(UceflParams) = ucefl::CEFL_CS,
     ClusteredReduction(ClusteredReductionParams) = clustered_reduction::CLUSTERED_REDUCTION,
     JiYe(JiYeParams) = clustered_reduction::JI_YE,
+    MlKnn(MlKnnParams) = ml_knn::ML_KNN,
+    Tram(TramParams) = tram::TRAM,
+    LlsfDl(LlsfDlParams) = llsf_dl::LLSF_DL,
+    Lcfm(LcfmParams) = lcfm::LCFM,
+    Br(BrParams) = br::BR,
+    Chains(ChainsParams) = chains::CHAINS,
+    Dbr(DbrParams) = dbr::DBR,
+    Powerset(PowersetParams) = powerset::POWERSET,
+    Rakel(RakelParams) = rakel::RAKEL,
 }
