@@ -117,7 +117,10 @@ pub(super) fn read(text: &str, context: &Context<'_>) -> Result<Dataset, Fault> 
                     labels = tags::read_tags(name, &cells, context, &mut origin)?;
                     continue;
                 }
-                Content::Words(text_column(name, kind, role, cells, context))
+                Content::Words(match (role, kind) {
+                    (Role::Auto, Kind::Date(_)) => Words::Unused(Unused::Date, cells),
+                    _ => words::classify(name, role, cells),
+                })
             }
             _ => {
                 origin.layout.labels.extend((role == Role::Label).then(|| name.to_owned()));
@@ -150,20 +153,6 @@ fn answers(kind: &Kind, yes: u8) -> Option<Answers> {
         Kind::Nominal(values) => Some(values.iter().rev().cloned().collect()),
         _ => None,
     }
-}
-
-fn text_column(
-    name: &str,
-    kind: &Kind,
-    role: Role,
-    cells: Strings,
-    context: &Context<'_>,
-) -> Words {
-    words::with_role(role, &cells, context).unwrap_or_else(|| match (role, kind) {
-        (Role::Auto, Kind::Date(_)) => Words::Unused(Unused::Date, cells),
-        (Role::Auto, _) => words::classify(name, cells),
-        _ => Words::Text(cells),
-    })
 }
 
 /// The position of the positive value of a label attribute.

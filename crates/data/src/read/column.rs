@@ -38,14 +38,21 @@ pub(super) fn interpret(
     cells: Strings,
     context: &Context<'_>,
 ) -> Result<Column, BadCell> {
-    if let Some(words) = words::with_role(role, &cells, context) {
-        return Ok(Column::Words(words));
+    let as_words = |cells| {
+        // Ids stay as they are, and a trained model knows whether `NA` is one of its levels.
+        let verbatim = matches!(role, Role::Id | Role::Ignore)
+            || role == Role::Category && context.training.is_some();
+        let cells = if verbatim { cells } else { words::without_missing(cells) };
+        Ok(Column::Words(words::classify(name, role, cells)))
+    };
+    if !matches!(role, Role::Auto | Role::Number) {
+        return as_words(cells);
     }
     if let Some(answers) = answers(&cells, role) {
         return Ok(answers);
     }
     if role == Role::Auto && (are_codes(&cells) || !may_be_numbers(&cells)) {
-        return Ok(Column::Words(words::classify(name, cells)));
+        return as_words(cells);
     }
     let readings: Vec<_> = cells.iter().map(Reading::of).collect();
     let unit = trained_unit(name, context).unwrap_or_else(|| commonest_unit(&readings));
@@ -62,7 +69,7 @@ pub(super) fn interpret(
             if role == Role::Auto
                 && (is_id_name(name) || !are_slips(&cells, &strays, &readings)) =>
         {
-            Ok(Column::Words(words::classify(name, cells)))
+            as_words(cells)
         }
         Some(&row) => Err((row, stray_message(name, cells.get(row), unit, context))),
     }

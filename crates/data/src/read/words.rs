@@ -1,8 +1,5 @@
 //! Telling categories, free text, identifiers and dates apart.
 
-use std::sync::Arc;
-
-use super::Context;
 use super::dates::is_date;
 use super::roles::Role;
 use crate::encode::is_unspaced;
@@ -79,7 +76,7 @@ impl Sample {
     fn of<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
         let filled = cells.filter(|cell| !cell.is_empty());
         let step = filled.clone().count().div_ceil(SAMPLE).max(1);
-        let sample: Vec<&str> = filled.step_by(step).filter(|cell| !is_blank(cell)).collect();
+        let sample: Vec<&str> = filled.step_by(step).collect();
         (!sample.is_empty()).then(|| Self {
             mean_words: sample.iter().map(|cell| word_count(cell)).sum::<f64>()
                 / sample.len() as f64,
@@ -89,62 +86,36 @@ impl Sample {
     }
 }
 
-fn is_blank(cell: &str) -> bool {
-    is_plainly_missing(cell) || cell.eq_ignore_ascii_case("na")
-}
-
-/// What a column of cells is if its role says so, whatever they hold.
-pub(super) fn with_role(role: Role, cells: &Strings, context: &Context<'_>) -> Option<Words> {
-    Some(match role {
-        Role::Id => Words::Unused(Unused::Identifier, cells.clone()),
-        Role::Ignore => Words::Unused(Unused::Ignored, cells.clone()),
-        Role::Text => Words::Text(without_blanks(cells)),
-        // The model knows whether `NA` is one of its levels.
-        Role::Category if context.training.is_some() => {
-            Words::Category(Category::from_cells(cells.iter()))
-        }
-        Role::Category => Words::Category(category(cells)),
-        _ => return None,
-    })
-}
-
-/// Decides what a column of cells that are not numbers is.
-pub(super) fn classify(name: &str, cells: Strings) -> Words {
-    match Sample::of(cells.iter()) {
-        Some(sample) if sample.mostly_dates => Words::Unused(Unused::Date, without_blanks(&cells)),
-        Some(sample) if sample.mean_words >= 5.0 => Words::Text(without_blanks(&cells)),
-        _ => reconsider(name, category(&cells)),
+/// `cells` with `n/a` and its kin made blank, for formats that have no mark for a missing value.
+pub(super) fn without_missing(cells: Strings) -> Strings {
+    let is_missing = |cell: &str| is_plainly_missing(cell) || cell.eq_ignore_ascii_case("na");
+    if !cells.filled().any(is_missing) {
+        return cells;
     }
-}
-
-fn without_blanks(cells: &Strings) -> Strings {
-    cells.iter().map(|cell| if is_blank(cell) { "" } else { cell }).collect()
-}
-
-/// A category in which `n/a` and its kin are missing values.
-fn category(cells: &Strings) -> Category {
-    let mut category = Category::from_cells(cells.iter());
     // Among codes such as `EU` and `APAC`, `NA` is a region or a country.
-    let is_code = |level: &str| {
-        (2..=5).contains(&level.len()) && level.bytes().all(|b| b.is_ascii_uppercase())
-    };
-    let others = || category.levels.iter().filter(|level| !is_blank(level));
+    let is_code =
+        |cell: &str| (2..=5).contains(&cell.len()) && cell.bytes().all(|b| b.is_ascii_uppercase());
+    let others = || cells.iter().filter(|cell| !is_missing(cell));
     let na_is_code =
-        others().all(is_code) && others().any(|level| level.len() == 2 || level == "EMEA");
-    let (mut kept, mut codes) = (Strings::default(), Vec::new());
-    for level in category.levels.iter() {
-        if is_blank(level) && !(na_is_code && level == "NA") {
-            codes.push(Category::MISSING);
-        } else {
-            codes.push(kept.len() as u32);
-            kept.push(level);
-        }
+        others().all(is_code) && others().any(|cell| cell.len() == 2 || cell == "EMEA");
+    let is_value = |cell: &str| !is_missing(cell) || na_is_code && cell == "NA";
+    cells.iter().map(|cell| if is_value(cell) { cell } else { "" }).collect()
+}
+
+/// What a column of words is: what its role says, or else what its cells look like.
+pub(super) fn classify(name: &str, role: Role, cells: Strings) -> Words {
+    match role {
+        Role::Id => Words::Unused(Unused::Identifier, cells),
+        Role::Ignore => Words::Unused(Unused::Ignored, cells),
+        Role::Category => Words::Category(Category::from_cells(cells.iter())),
+        Role::Auto => match Sample::of(cells.iter()) {
+            Some(sample) if sample.mostly_dates => Words::Unused(Unused::Date, cells),
+            // Sentences are not worth counting distinct values for.
+            Some(sample) if sample.mean_words >= 5.0 => Words::Text(cells),
+            _ => reconsider(name, Category::from_cells(cells.iter())),
+        },
+        _ => Words::Text(cells),
     }
-    for code in &mut category.codes {
-        *code = codes.get(*code as usize).copied().unwrap_or(Category::MISSING);
-    }
-    category.levels = Arc::new(kept);
-    category
 }
 
 /// Keeps a category unless its values are too many or too long for one.

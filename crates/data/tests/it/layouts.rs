@@ -1,0 +1,166 @@
+//! One table, saved in the many ways that people and programs save it.
+
+use std::io::Write;
+
+use mlc_data::Dataset;
+
+use crate::support::*;
+
+const TAGS: &str = "--tags tags";
+
+#[track_caller]
+fn assert_reads_like_the_clean_file(file: impl AsRef<[u8]>) {
+    let (clean, data) = (read(tickets(), TAGS), read(file, TAGS));
+    assert_eq!(ids(&data), ids(&clean));
+    assert_eq!(data.labels(), clean.labels());
+    assert_eq!(encoded(&data), encoded(&clean));
+}
+
+/// The clean file with other spellings in some cells.
+fn respelled(separator: &str, changes: &[(&str, &str)]) -> String {
+    tickets_with(separator, |_, _, cell| {
+        changes.iter().find(|(old, _)| *old == cell).map_or(cell, |(_, new)| new).to_owned()
+    })
+}
+
+#[test]
+fn the_clean_file_reads_as_written() {
+    let data = read(tickets(), TAGS);
+    assert_eq!(ids(&data), ["007", "008", "009", "010", "011"]);
+    assert_eq!(data.label_names(), ["billing", "login", "refund"]);
+    assert_eq!(pattern(data.labels()), "101 010 ??? 100 001");
+    let columns: Vec<_> = data.summary().columns.iter().map(ToString::to_string).collect();
+    let expected = [
+        "seats, spend: number",
+        "subject: free text",
+        "channel: category of 3 values",
+        "id: identifier, not used",
+        "opened: date or time, not used",
+    ];
+    assert_eq!(columns, expected);
+}
+
+#[test]
+fn separators_and_line_ends_do_not_matter() {
+    for separator in [";", "\t", "|", ", ", " ; "] {
+        assert_reads_like_the_clean_file(respelled(separator, &[]));
+    }
+    for end in ["\r\n", "\r", "\n\n", ",\n", ",,\r\n", "\n,,,,,,\n", "\n   \n"] {
+        assert_reads_like_the_clean_file(tickets().replace('\n', end));
+    }
+    assert_reads_like_the_clean_file(tickets().trim_end());
+}
+
+#[test]
+fn what_surrounds_the_table_is_skipped() {
+    for above in [
+        "Ticket report\n\n",
+        "Ticket report,,,,,,\n,,,,,,\n",
+        "# Exported: 2024-03-01, 09:00\n# Source: desk\n",
+        "Exported,2024-03-01\n",
+        "Details,,,,Values,,\n",
+        "sep=,\n",
+    ] {
+        assert_reads_like_the_clean_file(format!("{above}{}", tickets()));
+    }
+    assert_reads_like_the_clean_file(tickets() + "Total,,,,19,5341.75,\n");
+    let header = TICKETS[0].join(",");
+    assert_reads_like_the_clean_file(tickets().replace("010,", &format!("{header}\n010,")));
+}
+
+#[test]
+fn numbers_may_be_spelled_in_local_ways() {
+    for (separator, spellings) in [
+        (";", ["1250,5", "-8,25", "99", "0,5", "4000"]),
+        (";", ["1.250,5", "-8,25", "99", "0,5", "4.000"]),
+        ("\t", ["1\u{a0}250,50 €", "−8,25 €", "99,00 €", "0,50 €", "4\u{a0}000,00 €"]),
+        (",", ["$1,250.50", "($8.25)", "$99", "$0.50", "$4,000"]),
+        (",", ["1.2505E+03", "8.25-", "９９", ".5", "+4000"]),
+    ] {
+        let changes: Vec<_> = TICKETS[1..].iter().map(|row| row[5]).zip(spellings).collect();
+        assert_reads_like_the_clean_file(respelled(separator, &changes));
+    }
+}
+
+#[test]
+fn words_may_be_spelled_loosely() {
+    for missing in ["NA", "n/a", "NaN", "null", "None", "-", "?", "#N/A"] {
+        assert_reads_like_the_clean_file(respelled(",", &[("", missing)]));
+    }
+    let changes = [
+        ("tags", " Tags "),
+        ("billing", "BILLING "),
+        ("refund", "['refund']"),
+        ("phone", " Phone."),
+    ];
+    assert_reads_like_the_clean_file(respelled(",", &changes));
+    assert_reads_like_the_clean_file(tickets().replacen("email", "EMAIL", 1));
+    assert_reads_like_the_clean_file(tickets().replace("é", "e\u{301}").replace("n't", "n’t"));
+}
+
+#[test]
+fn encodings_are_read_by_mark_or_by_name() {
+    let marked = format!("\u{feff}{}", tickets());
+    assert_reads_like_the_clean_file(&marked);
+    assert_reads_like_the_clean_file(
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>(),
+    );
+    let latin: Vec<u8> = tickets().chars().map(|character| character as u8).collect();
+    assert_refused(&latin, TAGS, &["line 3", "UTF-8", "--encoding"]);
+    assert_eq!(
+        content(&read(&latin, "--tags tags --encoding latin1")),
+        content(&read(tickets(), TAGS))
+    );
+    assert_refused(
+        tickets().encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+        TAGS,
+        &["utf-16le"],
+    );
+    assert_refused(b"PK\x03\x04\x14\x00", TAGS, &["workbook", "CSV"]);
+}
+
+#[test]
+fn packed_files_are_known_by_content_and_must_be_whole() {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(tickets().as_bytes()).unwrap();
+    let (packed, file) = (packer.finish().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&file, &packed).unwrap();
+    assert_eq!(
+        content(&Dataset::read(&file, &options(TAGS)).unwrap()),
+        content(&read(tickets(), TAGS))
+    );
+    std::fs::write(&file, &packed[..packed.len() - 9]).unwrap();
+    assert_mentions(Dataset::read(&file, &options(TAGS)), &["cannot read"]);
+}
+
+#[test]
+fn a_stray_quote_swallows_no_rows() {
+    let raw = "text\ttags\n\"Great\" he said\ta\n\"never closed\tb\nplain\ta\nit is 12\"\tb\n";
+    assert_eq!(pattern(read(raw, "--tags tags --text text").labels()), "10 01 10 01");
+    assert_refused("text,tags\nfine,a\n\"never closed,b\nplain,a\n", TAGS, &["line 3", "quote"]);
+    let broken_line = "text\ttags\n\"two\nlines\"\ta\nplain\tb\n";
+    assert_eq!(read(broken_line, TAGS).rows(), 2);
+}
+
+#[test]
+fn a_missing_header_is_noticed() {
+    let file = "My favourite food is anything\t27\teebbqej\nWhy is it so hard\t2,3\ted00q6i\nno way\t2\teezlygj\n";
+    assert_refused(file, "--tags 2", &["--no-header"]);
+    assert_refused("0.5,3,1,0\n0.7,2,0,1\n", "--labels last:2", &["line 1", "--no-header"]);
+    let data = read(file, "--no-header --tags 2");
+    assert_eq!(
+        (data.label_names().join(" "), pattern(data.labels())),
+        ("2 3 27".into(), "001 110 100".into())
+    );
+    assert_eq!(read("0,1,2,3\n0.5,3,1,0\n0.7,2,0,1\n", "--labels last:2").rows(), 2);
+}
+
+#[test]
+fn a_broken_table_is_refused_with_its_line() {
+    assert_refused("a,b,tags\n1,2,x\n3,4\n", TAGS, &["line 3", "2 cells"]);
+    assert_refused("a,a,tags\n1,2,x\n", TAGS, &["line 1", "`a`"]);
+    assert_refused("a,tags\n", TAGS, &["no rows"]);
+    assert_refused(" \n", TAGS, &["empty"]);
+    assert_refused(tickets(), "--tags tgas", &["tgas", "did you mean `tags`"]);
+    assert_refused(tickets(), "", &["--labels", "--tags tags"]);
+}

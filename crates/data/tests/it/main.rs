@@ -1,0 +1,12 @@
+//! Reading, writing and encoding, through the public interface.
+
+mod cases;
+mod columns;
+mod damage;
+mod encoding;
+mod formats;
+mod layouts;
+mod prediction;
+mod public_data;
+mod support;
+mod writing;
