@@ -12,6 +12,7 @@ mod mat_file;
 mod numbers;
 mod options;
 mod preamble;
+mod predictions;
 mod records;
 mod roles;
 mod sheet;
@@ -32,6 +33,7 @@ use crate::{Dataset, Error};
 
 pub use self::options::{Decimal, Format, LabelColumns, ReadOptions, Untagged};
 pub(crate) use self::options::{Layout, Training};
+pub use self::predictions::Predictions;
 pub(crate) use self::tags::{NO_TAGS, split_tags};
 
 /// Everything that is known about a file besides its content.
