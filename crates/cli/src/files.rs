@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use mlc::data::write_atomically;
 use serde::Serialize;
 
@@ -27,9 +27,11 @@ impl Inputs {
         Self(paths.filter(|path| path.is_file()).collect())
     }
 
-    /// Refuses an output that is one of the inputs under any name.
+    /// Refuses an output that is one of the inputs under any name, or a folder that holds one.
     pub(crate) fn protect_from(&self, output: &Path) -> Result<()> {
-        if fs::canonicalize(output).is_ok_and(|output| self.0.contains(&output)) {
+        if fs::canonicalize(output)
+            .is_ok_and(|output| self.0.iter().any(|input| input.starts_with(&output)))
+        {
             let output = output.display();
             return Err(usage(format_args!("writing {output} would replace an input")));
         }
@@ -41,14 +43,10 @@ impl Inputs {
         let Some(path) = path.filter(|&path| path != STANDARD_STREAM) else {
             return Ok(Output::Stdout);
         };
-        self.protect_from(path)?;
         ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+        self.protect_from(path)?;
         if let Some(folder) = path.parent().filter(|&folder| folder != "" && !folder.is_dir()) {
-            anyhow::bail!(
-                "cannot write {}: there is no folder {}",
-                path.display(),
-                folder.display()
-            );
+            bail!("cannot write {}: there is no folder {}", path.display(), folder.display());
         }
         Ok(Output::File(path))
     }
@@ -85,6 +83,11 @@ pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {
 
 pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(value)? + "\n")
+}
+
+pub(crate) fn is_packed(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("gz") || end.eq_ignore_ascii_case("bz2"))
 }
 
 pub(crate) fn create_folder(path: &Path) -> Result<()> {

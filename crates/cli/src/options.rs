@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
-use clap::Args;
+use clap::{Args, ValueEnum};
 use mlc::Model;
 use mlc::data::{Dataset, Decimal, Format, LabelColumns, ReadOptions, Untagged};
 
@@ -131,6 +131,13 @@ pub(crate) fn load_model(path: &Path) -> Result<Model> {
     }
 }
 
+/// How rows are drawn into parts.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Sampling {
+    Random,
+    Stratified,
+}
+
 /// `KEY=VALUE`.
 #[derive(Clone)]
 pub(crate) struct Assignment {
@@ -160,6 +167,11 @@ pub(crate) fn rate(text: &str) -> Result<f64, String> {
 /// Parses a share of the rows that leaves some on both sides.
 pub(crate) fn fraction(text: &str) -> Result<f64, String> {
     checked(text, |&share| share > 0.0 && share < 1.0, "a share between 0 and 1, such as 0.25")
+}
+
+/// Parses a threshold.
+pub(crate) fn finite(text: &str) -> Result<f64, String> {
+    checked(text, |number: &f64| number.is_finite(), "a number, such as 0.5")
 }
 
 pub(crate) fn checked<T: FromStr>(

@@ -1,12 +1,16 @@
 //! Results with one record per line, as CSV or JSON Lines.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 use mlc::data::{Dataset, Format, spreadsheet_safe};
 use rayon::prelude::*;
 use serde::Serialize;
+
+use crate::exit::usage;
+use crate::files::{Inputs, Output, is_packed};
 
 /// About this many fields are rendered by one thread at a time.
 const CHUNK_FIELDS: usize = 1 << 14;
@@ -33,12 +37,17 @@ pub(crate) enum RecordFormat {
 }
 
 impl RecordArgs {
-    pub(crate) fn path(&self) -> Option<&Path> {
-        self.output.as_deref()
+    pub(crate) fn output(&self, inputs: &Inputs) -> Result<Output<'_>> {
+        if self.output.as_deref().is_some_and(is_packed) {
+            return Err(usage(
+                "results are written as plain text; to pack them, pipe them to gzip",
+            ));
+        }
+        inputs.output(self.output.as_deref())
     }
 
     pub(crate) fn format(&self) -> RecordFormat {
-        self.format.unwrap_or_else(|| match self.path().and_then(Format::of_path) {
+        self.format.unwrap_or_else(|| match self.output.as_deref().and_then(Format::of_path) {
             Some(Format::Jsonl) => RecordFormat::Jsonl,
             Some(Format::Tsv) => RecordFormat::Tsv,
             _ => RecordFormat::Csv,

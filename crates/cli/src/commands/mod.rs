@@ -1,11 +1,15 @@
 //! The commands, a file each.
 
+mod compare;
 mod completions;
+mod convert;
 mod correlate;
 mod evaluate;
 mod info;
 mod methods;
 mod predict;
+mod score;
+mod split;
 mod suggest;
 mod train;
 
@@ -20,8 +24,12 @@ pub(crate) enum Command {
     Train(train::Train),
     Predict(predict::Predict),
     Evaluate(evaluate::Evaluate),
+    Score(score::Score),
     Suggest(suggest::Suggest),
     Correlate(correlate::Correlate),
+    Compare(compare::Compare),
+    Split(split::Split),
+    Convert(convert::Convert),
     Methods(methods::Methods),
     Completions(completions::Completions),
 }
@@ -33,8 +41,12 @@ impl Command {
             Self::Train(command) => command.run(console),
             Self::Predict(command) => command.run(console),
             Self::Evaluate(command) => command.run(console),
+            Self::Score(command) => command.run(console),
             Self::Suggest(command) => command.run(console),
             Self::Correlate(command) => command.run(console),
+            Self::Compare(command) => command.run(console),
+            Self::Split(command) => command.run(console),
+            Self::Convert(command) => command.run(console),
             Self::Methods(command) => command.run(),
             Self::Completions(command) => command.run(),
         }

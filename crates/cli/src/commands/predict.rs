@@ -5,7 +5,7 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::console::Console;
-use crate::options::{ReadArgs, at_least, checked, load_model};
+use crate::options::{ReadArgs, at_least, finite, load_model};
 use crate::records::{Field, RecordArgs, Records};
 
 const EXAMPLES: &str = "\
@@ -39,19 +39,15 @@ pub(crate) struct Predict {
 
     /// Choose the labels that score at least T, instead of the model's own choice
     #[arg(long, value_name = "T", value_parser = finite, allow_negative_numbers = true)]
-    threshold: Option<f32>,
+    threshold: Option<f64>,
 
     #[command(flatten)]
     read: ReadArgs,
 }
 
-fn finite(text: &str) -> Result<f32, String> {
-    checked(text, |number: &f32| number.is_finite(), "a number, such as 0.5")
-}
-
 impl Predict {
     pub(crate) fn run(self, console: Console) -> Result<()> {
-        let output = self.read.inputs([&self.model, &self.data]).output(self.records.path())?;
+        let output = self.records.output(&self.read.inputs([&self.model, &self.data]))?;
         let model = load_model(&self.model)?;
         let data = self.read.read_for(&model, &self.data, console)?;
 
@@ -61,7 +57,7 @@ impl Predict {
             prediction = prediction.top_k(k);
         }
         if let Some(threshold) = self.threshold {
-            prediction = prediction.threshold(threshold);
+            prediction = prediction.threshold(threshold as f32);
         }
         drop(spinner);
 

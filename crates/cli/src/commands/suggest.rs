@@ -39,7 +39,7 @@ pub(crate) struct Suggest {
 
 impl Suggest {
     pub(crate) fn run(self, console: Console) -> Result<()> {
-        let output = self.read.inputs([&self.data]).output(self.records.path())?;
+        let output = self.records.output(&self.read.inputs([&self.data]))?;
         let data = self.read.read(&self.data, console)?;
 
         let bar = console.bar("Training");

@@ -1,0 +1,184 @@
+mod gate;
+mod lineup;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use indicatif::HumanDuration;
+use mlc::Target;
+use mlc::metrics::Metric;
+use mlc_experiment::{
+    Experiment, NamedDataset, Progress, Protocol, Results, RunOptions, Shard, Splits,
+};
+
+use self::gate::GateArgs;
+use self::lineup::LineupArgs;
+use crate::console::{Console, counted};
+use crate::exit::{is_closed_pipe, usage};
+use crate::files::{Inputs, STANDARD_STREAM, is_packed, print};
+use crate::options::{ReadArgs, Sampling, at_least, fraction, rate};
+
+const EXAMPLES: &str = "\
+Every method gets the same splits and the same hidden labels. With --out, each job is saved as it
+ends, so the same command resumes an interrupted run.
+
+Examples:
+  mlc compare emotions.arff enron.arff --methods all --missing 0,0.4 --out report
+  mlc compare emotions.arff --methods ucefl --set ucefl.rounds=1 --set ucefl.rounds=5
+  mlc compare tickets.csv --tags tags --methods kcefl --baseline baseline.json";
+
+/// Compare methods on the same splits, with significance tests and plots
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Compare {
+    /// The data files
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+
+    #[command(flatten)]
+    lineup: LineupArgs,
+
+    /// The shares of the training rows' positive labels to hide
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = rate, default_value = "0")]
+    missing: Vec<f64>,
+
+    /// The number of independent splits
+    #[arg(long, value_name = "N", value_parser = at_least::<1>, default_value_t = 5)]
+    repeats: usize,
+
+    /// The share of rows that each of them tests on
+    #[arg(long, value_name = "SHARE", value_parser = fraction, default_value_t = 0.25)]
+    test: f64,
+
+    /// Cross-validate with this many folds instead
+    #[arg(long, value_name = "N", value_parser = at_least::<2>)]
+    #[arg(conflicts_with_all = ["repeats", "test"])]
+    folds: Option<usize>,
+
+    /// How rows are drawn; stratified keeps each label's frequency in every part
+    #[arg(long, default_value = "random")]
+    sampling: Sampling,
+
+    /// The metrics to report; the first is plotted and tested [default: six usual ones]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    metrics: Vec<Metric>,
+
+    /// Tune every method's choice of labels for this metric, as `mlc train` does
+    #[arg(long, value_name = "METRIC")]
+    optimize: Option<Target>,
+
+    /// Fixes every random choice
+    #[arg(long, value_name = "N", default_value_t)]
+    seed: u64,
+
+    /// Keep the jobs here, and write the report as HTML, Markdown, LaTeX, CSV and JSON
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Run only share I of N of the jobs, counting from 1
+    #[arg(long, value_name = "I/N", requires = "out")]
+    shard: Option<Shard>,
+
+    #[command(flatten)]
+    gate: GateArgs,
+
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+impl Compare {
+    pub(crate) fn run(self, console: Console) -> Result<()> {
+        let methods = self.lineup.methods()?;
+        if let Some(out) = &self.out {
+            protect(&self.read.inputs(self.data.iter().chain(self.gate.path())), out)?;
+        }
+        let gate = self.gate.open(&self.read.inputs(&self.data))?;
+        let datasets = self.read_datasets(console)?;
+        let mut experiment =
+            Experiment { protocol: self.protocol(), ..Experiment::new(&datasets, methods) };
+        if !self.metrics.is_empty() {
+            experiment.metrics.clone_from(&self.metrics);
+        }
+        experiment.validate().map_err(usage)?;
+
+        let results = self.run_jobs(&experiment, console)?;
+        if results.pending() > 0 {
+            console.say(format_args!(
+                "This shard is done, and the others have {} left. The same command without \
+                 --shard then builds the report.",
+                counted(results.pending(), "job")
+            ));
+        } else {
+            self.publish(&results, console)?;
+            gate.map(|gate| gate.apply(&results, console)).transpose()?;
+        }
+        let first_failure = results.cases.iter().flat_map(|case| case.failures()).next();
+        let (failed, reason) = (results.failed(), first_failure.unwrap_or_default());
+        ensure!(failed == 0, "{} failed; the first said: {reason}", counted(failed, "job"));
+        Ok(())
+    }
+
+    fn protocol(&self) -> Protocol {
+        let repeated = Splits::Random { repeats: self.repeats, test_fraction: self.test };
+        Protocol {
+            missing_rates: self.missing.clone(),
+            splits: self.folds.map_or(repeated, Splits::Folds),
+            stratified: self.sampling == Sampling::Stratified,
+            seed: self.seed,
+            optimize: self.optimize,
+        }
+    }
+
+    /// Each is named for its file, or for its whole path if two files have one name.
+    fn read_datasets(&self, console: Console) -> Result<Vec<NamedDataset>> {
+        let read = |path: &PathBuf| {
+            let namesakes = self.data.iter().filter(|other| short_name(other) == short_name(path));
+            let name =
+                if namesakes.count() > 1 { path.display().to_string() } else { short_name(path) };
+            Ok(NamedDataset { name, data: self.read.read(path, console)? })
+        };
+        self.data.iter().map(read).collect()
+    }
+
+    fn run_jobs(&self, experiment: &Experiment<'_>, console: Console) -> Result<Results> {
+        let bar = console.bar("Comparing");
+        let progress = |Progress { done, total, time_left }| {
+            let left = time_left.map(|left| format!(", about {} left", HumanDuration(left)));
+            bar.set(done as f64 / total.max(1) as f64);
+            bar.describe(format!("{done} of {total} jobs{}", left.unwrap_or_default()));
+        };
+        let store = self.out.as_ref().map(|out| out.join("jobs"));
+        Ok(experiment.run(&RunOptions { store, shard: self.shard, progress: Some(&progress) })?)
+    }
+
+    fn publish(&self, results: &Results, console: Console) -> Result<()> {
+        let report = results.report();
+        if let Some(out) = &self.out {
+            report.write(out)?;
+            results.write(out)?;
+        }
+        // A reader that stops early must not keep the gate from failing.
+        print(report.to_text())
+            .or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+        if let Some(out) = &self.out {
+            console.say(format_args!("\nThe report is in {}.", out.join("report.html").display()));
+        }
+        Ok(())
+    }
+}
+
+/// A file's name without its extensions: `enron` for `data/enron.arff.gz`.
+fn short_name(path: &Path) -> String {
+    if path == STANDARD_STREAM {
+        return "standard input".to_owned();
+    }
+    let unpacked = if is_packed(path) { path.with_extension("") } else { path.into() };
+    unpacked.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Refuses a folder in which the report could take the place of an input.
+fn protect(inputs: &Inputs, out: &Path) -> Result<()> {
+    let own = ["results.csv", "results.json", "report.json", "tables"];
+    own.iter().try_for_each(|name| inputs.protect_from(&out.join(name)))
+}

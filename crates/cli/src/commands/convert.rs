@@ -1,0 +1,58 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use mlc::data::{Dataset, Format, ReadOptions};
+
+use crate::console::{Console, counted};
+use crate::exit::usage;
+use crate::files::{Output, print};
+use crate::options::{ReadArgs, read_with};
+
+const EXAMPLES: &str = "\
+A format that cannot hold every value, as LIBSVM cannot hold text or unknown labels, is refused.
+
+Examples:
+  mlc convert tickets.csv tickets.jsonl --tags tags
+  mlc convert emotions.arff emotions.svm.gz
+  mlc convert emotions.arff - --format csv";
+
+/// Write a data file in another format
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Convert {
+    /// The data file, or - for standard input
+    data: PathBuf,
+
+    /// A name that ends in .arff, .csv, .tsv, .jsonl, .svm or .xc, and then perhaps .gz or .bz2
+    out: PathBuf,
+
+    /// The format to print, if OUT is - for standard output
+    #[arg(long, required_if_eq("out", "-"))]
+    format: Option<Format>,
+
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+impl Convert {
+    pub(crate) fn run(self, console: Console) -> Result<()> {
+        let output = self.read.inputs([&self.data]).output(Some(&self.out))?;
+        let is_file = matches!(output, Output::File(_));
+        if is_file && self.format.is_some() && self.format != Format::of_path(&self.out) {
+            return Err(usage("a file's format follows from its extension, not from --format"));
+        }
+        let options = ReadOptions { allow_unlabelled: true, ..self.read.options()? };
+        let data = read_with(console, || Dataset::read(&self.data, &options))?;
+
+        if let Some(format) = self.format.filter(|_| !is_file) {
+            let mut bytes = Vec::new();
+            console.notes(data.write_to(&mut bytes, format)?);
+            return print(bytes);
+        }
+        console.notes(data.write(&self.out)?);
+        let (rows, labels) = (counted(data.rows(), "row"), counted(data.labels().cols(), "label"));
+        console.say(format_args!("Wrote {rows} with {labels} to {}.", self.out.display()));
+        Ok(())
+    }
+}
