@@ -1,0 +1,30 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  ci:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    env:
+      MLC_DATA_DIR: ${{ github.workspace }}/datasets/cache
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy
+      - run: rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+      - uses: actions/cache@v4
+        with:
+          path: datasets/cache
+          key: datasets-${{ hashFiles('datasets/manifest.json') }}
+      - run: cargo xtask fetch-datasets
+      - run: cargo xtask ci

@@ -1,0 +1,41 @@
+//! Every check that a change must pass, the quickest first.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::datasets::DataArgs;
+use crate::regression;
+use crate::workspace::{self, cargo, python_environment, root};
+
+pub(crate) fn run(data: DataArgs) -> Result<()> {
+    workspace::run(cargo().args(["fmt", "--all", "--check"]))?;
+    lint_python()?;
+    workspace::run(cargo().args([
+        "clippy",
+        "--workspace",
+        "--all-targets",
+        "--locked",
+        "--",
+        "-D",
+        "warnings",
+    ]))?;
+    workspace::run(
+        cargo().args(["doc", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings"),
+    )?;
+    workspace::run(cargo().args(["test", "--workspace"]).envs(data.environment()?))?;
+    regression::run(&regression::Args { bless: false, data })
+}
+
+fn lint_python() -> Result<()> {
+    let programs = python_environment("lint", "xtask/lint-requirements.txt")?;
+    let check = |program: &str, args: &[&str]| {
+        workspace::run(
+            Command::new(programs.join(program)).args(args).arg("benches").current_dir(root()),
+        )
+    };
+    check("ruff", &["check"])?;
+    check("ruff", &["format", "--check"])?;
+    // The peers take gigabytes to install, so their modules go unchecked.
+    check("mypy", &["--strict", "--ignore-missing-imports"])
+}
