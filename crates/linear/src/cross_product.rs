@@ -1,9 +1,10 @@
 //! The matrix `AᵀB` of least-squares problems, kept in whichever form multiplies faster.
 
+use mlc_matrix::linalg::Cholesky;
 use mlc_matrix::{Dense, Rows};
 
 /// About how many multiplications of a dense product take the time of one in a sparse product.
-const SPARSE_SLOWDOWN: usize = 3;
+const SPARSE_SLOWDOWN: usize = 8;
 
 /// `AᵀB`, for two matrices with the same number of rows.
 #[derive(Debug)]
@@ -49,10 +50,21 @@ impl<'a> CrossProduct<'a> {
         }
     }
 
-    /// `(AᵀA + ridge·I)⁻¹ · rhs`, by conjugate gradients in each column. `B` must be `A`.
-    ///
-    /// It stops at a relative residual of 10⁻⁶, or after 1,000 steps.
+    /// `(AᵀA + ridge·I)⁻¹ · rhs`. `B` must be `A`.
     pub fn solve(&self, ridge: f32, rhs: &Dense) -> Dense {
+        if let Form::Multiplied(Rows::Dense(gram)) = &self.0 {
+            let mut shifted = gram.map(f64::from);
+            (0..gram.rows()).for_each(|i| shifted[(i, i)] += f64::from(ridge));
+            // With very many rows, the product's rounding error can outweigh a small ridge.
+            if let Ok(factor) = Cholesky::new(shifted) {
+                return factor.solve(&rhs.map(f64::from)).map(|value| value as f32);
+            }
+        }
+        self.conjugate_gradients(ridge, rhs)
+    }
+
+    /// Solves each column to a relative residual of 10⁻⁶, or for 1,000 steps.
+    fn conjugate_gradients(&self, ridge: f32, rhs: &Dense) -> Dense {
         let mut solution = Dense::zeros(rhs.rows(), rhs.cols());
         let (mut residual, mut direction) = (rhs.clone(), rhs.clone());
         let mut sizes = column_dots(rhs, rhs);

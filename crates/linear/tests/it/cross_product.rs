@@ -12,7 +12,7 @@ fn assert_close(a: &Dense, b: &Dense) {
 #[test]
 fn both_forms_multiply_and_solve_like_the_product() {
     // The tall matrix is multiplied out, and the wide one stays factored.
-    for (rows, cols) in [(60, 5), (5, 60)] {
+    for (rows, cols) in [(60, 5), (3, 90)] {
         let dense = Rows::from(wavy(rows, cols));
         let gram = Rows::from(dense.transposed_times(&wavy(rows, cols)));
         let mut rhs = wavy(cols, 3);
