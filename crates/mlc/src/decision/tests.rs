@@ -18,7 +18,12 @@ fn sample() -> (Dense, Labels) {
 
 fn merit(rule: &Rule, scores: &Dense, labels: &Labels, target: Target) -> f64 {
     let chosen = rule.choose(scores);
-    let report = mlc_eval_metrics::evaluate::<f32>(labels.as_slice(), chosen.as_slice(), None, labels.cols());
+    let report = mlc_eval_metrics::evaluate::<f32>(
+        labels.as_slice(),
+        chosen.as_slice(),
+        None,
+        labels.cols(),
+    );
     let value = report.unwrap().get(target.metric()).unwrap();
     if target.metric().higher_is_better() { value } else { -value }
 }
@@ -29,7 +34,8 @@ fn a_tuned_rule_matches_the_best_plain_threshold() {
     for target in Target::ALL {
         let tuned = tune(&HeldOut { scores: scores.clone(), missing: 0.0 }, &labels, target);
         let plain = (1..100).map(|percent| Rule::threshold(percent as f32 / 100.0));
-        let best = plain.map(|rule| merit(&rule, &scores, &labels, target)).fold(f64::MIN, f64::max);
+        let best =
+            plain.map(|rule| merit(&rule, &scores, &labels, target)).fold(f64::MIN, f64::max);
         let got = merit(&tuned, &scores, &labels, target);
         assert!(got > best - 0.004, "{target}: {tuned:?} gives {got:.4}, a threshold {best:.4}");
     }

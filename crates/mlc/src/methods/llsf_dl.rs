@@ -81,7 +81,7 @@ impl Learner for LlsfDlParams {
 
     fn cost(&self, size: &Size) -> Cost {
         let width = size.features + size.labels;
-        let products = (2.0 * width * width).min(16.0 * (size.stored + size.rows + size.positives));
+        let products = (2.0 * width * width).min(32.0 * (size.stored + size.rows + size.positives));
         let step = 2.0 * products + width * (4.0 * size.labels + 300.0);
         Cost {
             bytes: size.labels * (40.0 * width + 8.0 * size.rows) + 24.0 * size.stored,

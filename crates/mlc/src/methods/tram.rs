@@ -1,4 +1,4 @@
-//! TRAM (Kong, Ng and Zhou, 2013): label sets spread over a graph of training and new rows.
+//! TRAM (Kong, Ng and Zhou): label sets spread over a graph of training and new rows.
 
 use mlc_data::Features;
 use mlc_matrix::neighbours::{Neighbour, nearest, nearest_others};

@@ -127,7 +127,9 @@ impl Scaling {
     fn scale_columns(&self, rows: &Rows) -> Rows {
         rows.map_stored(|_, col, value| match self.knots.row(col) {
             // The root keeps a word that is repeated from drowning the rest of its row.
-            [] if rows.is_sparse() => self.scales[col] * value.abs().min(1e12).sqrt().copysign(value),
+            [] if rows.is_sparse() => {
+                self.scales[col] * value.abs().min(1e12).sqrt().copysign(value)
+            }
             [] => self.scales[col] * value.clamp(-WIDEST, WIDEST),
             knots => self.scales[col] * (rank(knots, value) - 0.5),
         })

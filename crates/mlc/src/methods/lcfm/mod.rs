@@ -52,9 +52,9 @@ pub struct LcfmParams {
     pub local: f32,
     /// The most similar labels that each label is tied to in `S`. Default 3.
     pub neighbours: usize,
-    /// From 0 to 1. Default 0.25.
+    /// From 0 to 1. Default 0.5.
     pub fill: f32,
-    /// Accelerated proximal steps. Default 60.
+    /// Accelerated proximal steps. Default 30.
     pub iterations: usize,
     /// The learner of the first weights. Its cost is also the `c` above.
     #[serde(flatten)]
@@ -69,8 +69,8 @@ impl Default for LcfmParams {
             global: 0.5,
             local: 0.25,
             neighbours: 3,
-            fill: 0.25,
-            iterations: 60,
+            fill: 0.5,
+            iterations: 30,
             logistic: LogisticSettings::default(),
         }
     }
