@@ -50,7 +50,10 @@ impl Convert {
             console.notes(data.write_to(&mut bytes, format)?);
             return print(bytes);
         }
-        console.notes(data.write(&self.out)?);
+        match data.write(&self.out) {
+            Err(error @ mlc::data::Error::Invalid(_)) => return Err(usage(error)),
+            written => console.notes(written?),
+        }
         let (rows, labels) = (counted(data.rows(), "row"), counted(data.labels().cols(), "label"));
         console.say(format_args!("Wrote {rows} with {labels} to {}.", self.out.display()));
         Ok(())

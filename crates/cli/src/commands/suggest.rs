@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
+use mlc::data::Dataset;
 use mlc::{FitOptions, Suggestion};
 
 use crate::console::Console;
@@ -13,7 +14,7 @@ Each line has a row's id, a tag that it lacks, a score from 0 to 1, and the tags
 
 Examples:
   mlc suggest tickets.csv --tags tags --top 20
-  mlc suggest tickets.csv --tags tags --top 500 -o review.csv";
+  mlc suggest tickets.csv --tags tags --tagged-only -o review.csv";
 
 /// List the tags that are probably missing, best first
 #[derive(Args)]
@@ -25,6 +26,10 @@ pub(crate) struct Suggest {
     /// How many suggestions to list
     #[arg(long, value_name = "N", value_parser = at_least::<1>, default_value_t = 100)]
     top: usize,
+
+    /// Leave out the rows that nobody has tagged yet, to see only forgotten tags
+    #[arg(long)]
+    tagged_only: bool,
 
     #[command(flatten)]
     records: RecordArgs,
@@ -40,13 +45,25 @@ pub(crate) struct Suggest {
 impl Suggest {
     pub(crate) fn run(self, console: Console) -> Result<()> {
         let output = self.records.output(&self.read.inputs([&self.data]))?;
-        let data = self.read.read(&self.data, console)?;
+        let mut data = self.read.read(&self.data, console)?;
+        if self.tagged_only {
+            let tagged: Vec<usize> =
+                (0..data.rows()).filter(|&row| is_tagged(&data, row)).collect();
+            ensure!(!tagged.is_empty(), "no row is tagged, so there is nothing to learn from");
+            data = data.select_rows(&tagged);
+        }
 
         let bar = console.bar("Training");
         let progress = |share| bar.set(share);
         let options = FitOptions { seed: self.seed, optimize: None, progress: Some(&progress) };
         let suggestions = mlc::suggest(&data, self.top, &options)?;
         drop(bar);
+        let untagged = suggestions.iter().filter(|found| !is_tagged(&data, found.row)).count();
+        if 2 * untagged > suggestions.len() {
+            console.notes([
+                "most of these are for rows not tagged yet; --tagged-only leaves those out",
+            ]);
+        }
 
         let records = Records::new(self.records.format(), &data, data.label_names());
         output.write(|out| {
@@ -65,4 +82,8 @@ impl Suggest {
             })
         })
     }
+}
+
+fn is_tagged(data: &Dataset, row: usize) -> bool {
+    data.labels().row(row).iter().any(Option::is_some)
 }

@@ -61,7 +61,7 @@ pub(crate) struct Compare {
     sampling: Sampling,
 
     /// The metrics to report; the first is plotted and tested [default: six usual ones]
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = metric)]
     metrics: Vec<Metric>,
 
     /// Tune every method's choice of labels for this metric, as `mlc train` does
@@ -166,6 +166,16 @@ impl Compare {
         }
         Ok(())
     }
+}
+
+fn metric(name: &str) -> Result<Metric, String> {
+    name.parse().map_err(|_| {
+        let names = Metric::ALL.map(|metric| metric.key().replace('_', "-"));
+        match mlc::data::closest(name, names.iter().map(String::as_str)) {
+            Some(likeliest) => format!("did you mean `{likeliest}`?"),
+            None => format!("the metrics are {}", names.join(", ")),
+        }
+    })
 }
 
 /// A file's name without its extensions: `enron` for `data/enron.arff.gz`.

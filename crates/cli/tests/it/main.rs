@@ -1,0 +1,10 @@
+//! The real binary, run in scratch folders.
+
+mod compare;
+mod docs;
+mod explore;
+mod failures;
+mod model;
+mod score;
+mod scratch;
+mod split;
