@@ -23,6 +23,6 @@ pub use error::Error;
 pub use labels::{Labels, MatchedLabels};
 pub use names::closest;
 pub use output::{spreadsheet_safe, write_atomically};
-pub use read::{Decimal, Format, LabelColumns, Predictions, ReadOptions, Untagged};
+pub use read::{Decimal, Format, LabelColumns, Predictions, ReadOptions, Untagged, join_tags};
 pub use summary::{ColumnGroup, Summary};
 pub use synthetic::{SyntheticParams, synthetic};

@@ -36,22 +36,36 @@ pub(crate) fn fold(text: &str) -> String {
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
+#[inline]
 fn is_any(cell: &str, words: &[&str]) -> bool {
     words.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
+/// A quick test that nearly all values fail, and every mark for a missing one passes.
+#[inline]
+fn may_be_missing(cell: &str) -> bool {
+    cell.len() <= 7
+        && !matches!(
+            cell.bytes().next(),
+            Some(b'0'..=b'9' | b'a'..=b'm' | b'o'..=b'z' | b'A'..=b'M' | b'O'..=b'Z')
+        )
+}
+
 /// Whether a cell says "no value" and could hardly mean anything else.
+#[inline]
 pub(crate) fn is_plainly_missing(cell: &str) -> bool {
-    const MARKS: [&str; 17] = [
-        "", "?", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "nat", "\\N", "#n/a", "#div/0!",
-        "#value!", "#ref!", "#num!", "#null!", "#name?",
+    const MARKS: [&str; 18] = [
+        "", "?", "na", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "nat", "\\N", "#n/a",
+        "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?",
     ];
-    is_any(cell, &MARKS)
+    may_be_missing(cell) && is_any(cell, &MARKS)
 }
 
 /// Whether a cell says "no value" where a number, a label or a list of tags belongs.
+#[inline]
 pub(crate) fn is_missing(cell: &str) -> bool {
-    is_plainly_missing(cell) || is_any(cell, &["na", "none", "nil", "-", "--", "–", "—", "."])
+    const MARKS: [&str; 7] = ["none", "nil", "-", "--", "–", "—", "."];
+    may_be_missing(cell) && (is_plainly_missing(cell) || is_any(cell, &MARKS))
 }
 
 /// What a word means as a yes or a no, in the languages that spreadsheets most often speak.
@@ -105,6 +119,6 @@ pub(crate) fn label_value(cell: &str) -> Option<bool> {
 /// Single letters must be a known pair, since `f` beside `y` is more likely a pair of codes.
 pub(crate) fn first_is_yes(first: &str, second: &str) -> Option<bool> {
     let (a, b) = (yes_or_no(first)?, yes_or_no(second)?);
-    let letters = format!("{first}{second}");
-    (a != b && !is_any(&letters, &["yf", "fy", "tn", "nt"])).then_some(a)
+    let letters = |no_or_yes: [&str; 2]| is_any(first, &no_or_yes) && is_any(second, &no_or_yes);
+    (a != b && !letters(["f", "y"]) && !letters(["n", "t"])).then_some(a)
 }

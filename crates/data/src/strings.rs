@@ -12,10 +12,15 @@ pub(crate) struct Strings {
 }
 
 impl Strings {
+    pub(crate) fn with_capacity(count: usize) -> Self {
+        Self { text: String::new(), ends: Vec::with_capacity(count) }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.ends.len()
     }
 
+    #[inline]
     pub(crate) fn push(&mut self, string: &str) {
         self.text.push_str(string);
         self.ends.push(self.text.len());
@@ -28,7 +33,25 @@ impl Strings {
     }
 
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        (0..self.len()).map(|index| self.get(index))
+        let mut start = 0;
+        self.ends.iter().map(move |&end| &self.text[std::mem::replace(&mut start, end)..end])
+    }
+
+    /// Adds all of `other` at the end.
+    pub(crate) fn append(&mut self, other: &Self) {
+        self.ends.extend(other.ends.iter().map(|end| self.text.len() + end));
+        self.text.push_str(&other.text);
+    }
+
+    /// Up to `count` of the strings that are not empty, spread over the list.
+    pub(crate) fn sample(&self, count: usize) -> impl Iterator<Item = &str> {
+        let step = self.len().div_ceil(count).max(1);
+        let first_filled = move |start: usize| {
+            (start..self.len().min(start + step))
+                .map(|index| self.get(index))
+                .find(|string| !string.is_empty())
+        };
+        (0..self.len()).step_by(step).filter_map(first_filled)
     }
 
     /// The strings that are not empty.

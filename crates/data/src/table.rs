@@ -80,14 +80,20 @@ impl Category {
     /// Levels are numbered as they first appear.
     pub(crate) fn from_cells<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
         let (mut levels, mut known) = (Strings::default(), HashMap::default());
-        let code = |cell: &'a str| match cell {
-            "" => Self::MISSING,
-            _ => *known.entry(cell).or_insert_with(|| {
-                levels.push(cell);
-                levels.len() as u32 - 1
-            }),
-        };
-        let codes = cells.map(code).collect();
+        let mut codes = Vec::with_capacity(cells.size_hint().0);
+        for cell in cells {
+            // So many values in so few rows promise as many again, and growing the map is slow.
+            if codes.len() == 1000 && known.len() > 950 {
+                known.reserve(codes.capacity());
+            }
+            codes.push(match cell {
+                "" => Self::MISSING,
+                _ => *known.entry(cell).or_insert_with(|| {
+                    levels.push(cell);
+                    levels.len() as u32 - 1
+                }),
+            });
+        }
         Self { levels: Arc::new(levels), codes, declared: false }
     }
 

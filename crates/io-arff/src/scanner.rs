@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::Problem;
+use crate::{Problem, leading_number};
 
 /// A cursor on a line. It only ever stops at ASCII bytes, so slicing there is safe.
 #[derive(Clone)]
@@ -11,6 +11,7 @@ pub(crate) struct Scanner<'a> {
     at: usize,
 }
 
+#[inline]
 pub(crate) fn ends_word(byte: u8) -> bool {
     matches!(byte, b',' | b'{' | b'}' | b'%' | ..=b' ')
 }
@@ -66,9 +67,9 @@ impl<'a> Scanner<'a> {
     }
 
     /// A bare finite number, if one comes next.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(&mut self) -> Option<f64> {
-        let (number, length) = fast_float2::parse_partial::<f64, _>(self.rest()).ok()?;
+        let (number, length) = leading_number(self.rest())?;
         (number.is_finite() && self.take_word(length)).then_some(number)
     }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write as _};
 use std::io::Write;
 
 use crate::scanner::ends_word;
-use crate::{Error, Header, Kind, Problem, Value};
+use crate::{Error, Header, Kind, Problem, Shortest, Value};
 
 /// Writes a header, then dense or sparse rows. Give it a buffered output.
 #[derive(Debug)]
@@ -116,20 +116,6 @@ impl<'a, W: Write> Writer<'a, W> {
             }
         };
         Ok(())
-    }
-}
-
-/// Displays a number in the fewest digits that read back to it, with an exponent only at the
-/// extremes.
-#[derive(Clone, Copy, Debug)]
-pub struct Shortest(pub f64);
-
-impl Display for Shortest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.abs() {
-            0.0 | 1e-7..1e15 => write!(f, "{}", self.0),
-            _ => write!(f, "{:e}", self.0),
-        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reading and writing, through the public interface.
 
 use mlc_io_arff::{
-    Attribute, Error, Header, Kind, Reader, Row, Value, Writer, find_mulan_xml, read_mulan_xml,
-    write_mulan_xml,
+    Attribute, Error, Header, Kind, Reader, Row, Value, Writer, find_mulan_xml, leading_number,
+    read_mulan_xml, write_mulan_xml,
 };
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -148,6 +148,15 @@ proptest! {
         writer.write_sparse(some.iter().copied()).unwrap();
         let back = read(writer.finish().unwrap()).unwrap();
         prop_assert_eq!(back, (header, vec![format!("{all:?}"), format!("{some:?}")]));
+    }
+
+    #[test]
+    fn numbers_parse_as_the_standard_library_parses_them(
+        number in "-?[0-9]{1,9}(\\.[0-9]{0,17})?([eE]-?[0-9]{1,2})?",
+        after in "[,: é][0-9,.]{0,20}",
+    ) {
+        let (found, length) = leading_number(format!("{number}{after}").as_bytes()).unwrap();
+        prop_assert_eq!((found.to_bits(), length), (number.parse::<f64>().unwrap().to_bits(), number.len()));
     }
 
     #[test]

@@ -48,6 +48,10 @@ impl Levels {
         (Self { column: column.to_owned(), values }, two_valued)
     }
 
+    pub(super) fn feature_name(&self, level: usize) -> String {
+        format!("{}={}", self.column, self.values.get(level))
+    }
+
     /// The position among these levels of each row's value, if it has one of them.
     pub(super) fn positions(&self, table: &Table, column: Column) -> Vec<Option<u32>> {
         let rebuilt;

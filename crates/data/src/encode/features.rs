@@ -38,8 +38,8 @@ pub struct BlockShape {
     pub sparse: bool,
 }
 
-/// Encoded rows: the numeric block, the one-hot block and a block for each text column, in that
-/// order. Blocks with no features are left out.
+/// Encoded rows: a dense numeric block, a sparse one, the one-hot block and a block for each text
+/// column, in that order. Blocks with no features are left out.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Features {
     /// The blocks, all with the same rows.

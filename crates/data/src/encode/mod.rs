@@ -14,7 +14,7 @@ use mlc_matrix::Rows;
 use serde::{Deserialize, Serialize};
 
 use self::category::{Levels, one_hot, one_hot_width};
-use self::scaling::{Overflow, Scaling};
+use self::scaling::{Overflow, Scaling, Standardiser};
 use self::text::Vocabulary;
 use crate::error::{counted, quoted};
 use crate::grid::{Grid, Source};
@@ -30,9 +30,10 @@ pub(crate) use self::tokens::is_unspaced;
 
 /// How columns become features, fitted on training rows.
 ///
-/// - Numbers and two-valued columns form one block. If under a quarter of its cells are non-zero it
-///   stays sparse, and a column is divided by its largest magnitude where that exceeds 1. Otherwise
-///   it is dense, and columns other than 0/1 are standardised. A missing value takes the mean.
+/// - Numbers and two-valued columns form one dense block, in which columns other than 0/1 are
+///   standardised. If under a quarter of their cells are non-zero they stay sparse instead, and a
+///   column is divided by its largest magnitude where that exceeds 1; any measurements among them,
+///   such as a year, still get a dense block. A missing value takes the mean.
 /// - Other categories are one-hot. A value that training never saw sets no feature.
 /// - Each text column becomes TF-IDF of words and word pairs, in rows of unit length.
 ///
@@ -82,7 +83,7 @@ impl Encoder {
         let mut plan = Plan {
             numbers: Names::clone(&table.number_names),
             two_valued: Vec::new(),
-            scaling: Scaling::Standardised { means: Vec::new(), deviations: Vec::new() },
+            scaling: Scaling::Standardised(Standardiser::default()),
             categories: Vec::new(),
             texts: Vec::new(),
             unused: table.unused(),
@@ -111,12 +112,9 @@ impl Encoder {
     pub fn encode(&self, data: &Dataset) -> Result<Features, Error> {
         let (plan, table) = (&self.0, &*data.table);
         let found = plan.locate(table)?;
-        let mut blocks = Vec::new();
-        if plan.numeric_width() > 0 {
-            let numbers = plan.gather_numbers(table, &found)?;
-            let rows = plan.scaling.apply(&numbers).map_err(|overflow| plan.too_large(overflow))?;
-            blocks.push(Block { kind: BlockKind::Numeric, rows });
-        }
+        let numbers = plan.gather_numbers(table, &found)?;
+        let scaled = plan.scaling.apply(&numbers).map_err(|overflow| plan.too_large(overflow))?;
+        let mut blocks = Vec::from(scaled.map(|rows| Block { kind: BlockKind::Numeric, rows }));
         let (categories, texts) =
             found.words[plan.two_valued.len()..].split_at(plan.categories.len());
         let rows = Rows::Sparse(one_hot(&plan.categories, table, categories));
@@ -153,10 +151,11 @@ impl Encoder {
     /// The blocks that [`Self::encode`] returns, in order.
     pub fn shape(&self) -> Vec<BlockShape> {
         let plan = &self.0;
-        let numeric = (BlockKind::Numeric, plan.numeric_width(), plan.scaling.is_sparse());
+        let dense = (BlockKind::Numeric, plan.scaling.dense_width(), false);
+        let sparse = (BlockKind::Numeric, plan.numeric_width() - dense.1, true);
         let one_hot = (BlockKind::OneHot, one_hot_width(&plan.categories), true);
         let texts = plan.texts.iter().map(|vocabulary| (BlockKind::Text, vocabulary.len(), true));
-        ([numeric, one_hot].into_iter().chain(texts))
+        ([dense, sparse, one_hot].into_iter().chain(texts))
             .map(|(kind, cols, sparse)| BlockShape { kind, cols, sparse })
             .filter(|shape| shape.cols > 0)
             .collect()
@@ -165,11 +164,10 @@ impl Encoder {
     /// A name for each feature, in order: `age`, `colour=red`, `subject: log in`.
     pub fn feature_names(&self) -> Vec<String> {
         let plan = &self.0;
-        let level = |levels: &Levels, at| format!("{}={}", levels.column, levels.values.get(at));
-        let mut names: Vec<String> = plan.numbers.iter().map(Cow::into_owned).collect();
-        names.extend(plan.two_valued.iter().map(|levels| level(levels, 1)));
+        let numeric = plan.scaling.order(plan.numeric_width());
+        let mut names: Vec<String> = numeric.map(|col| plan.numeric_name(col)).collect();
         for levels in &plan.categories {
-            names.extend((0..levels.values.len()).map(|at| level(levels, at)));
+            names.extend((0..levels.values.len()).map(|at| levels.feature_name(at)));
         }
         for vocabulary in &plan.texts {
             names.extend(vocabulary.terms().map(|term| format!("{}: {term}", vocabulary.column)));
@@ -180,8 +178,15 @@ impl Encoder {
     /// What each column became, or why it is not used.
     pub fn describe(&self) -> Vec<ColumnGroup> {
         let plan = &self.0;
+        let (mut dense, mut sparse) = (Vec::new(), Vec::new());
+        for (feature, col) in plan.scaling.order(plan.numeric_width()).enumerate() {
+            let block = if feature < plan.scaling.dense_width() { &mut dense } else { &mut sparse };
+            block.extend((col < plan.numbers.len()).then_some(col));
+        }
         let numbers =
-            if plan.scaling.is_sparse() { "sparse numbers" } else { "standardised numbers" };
+            [("standardised numbers", dense), ("sparse numbers", sparse)].map(|(kind, cols)| {
+                ColumnGroup::new(kind, cols.into_iter().map(|col| plan.numbers.get(col)))
+            });
         let two_valued = plan.two_valued.iter().map(|levels| ("0/1".to_owned(), &*levels.column));
         let categories = plan.categories.iter().map(|levels| {
             (format!("one-hot, {}", counted(levels.values.len(), "value")), &*levels.column)
@@ -189,7 +194,7 @@ impl Encoder {
         let texts = plan.texts.iter().map(|vocabulary| {
             (format!("TF-IDF, {}", counted(vocabulary.len(), "term")), &*vocabulary.column)
         });
-        (ColumnGroup::new(numbers, plan.numbers.iter()).into_iter())
+        (numbers.into_iter().flatten())
             .chain(ColumnGroup::by_kind(two_valued.chain(categories).chain(texts)))
             .chain(ColumnGroup::unused(&plan.unused))
             .collect()
@@ -261,11 +266,15 @@ impl Plan {
         Ok(Cow::Owned(table.numbers.rearranged(&sources)))
     }
 
+    fn numeric_name(&self, col: usize) -> String {
+        match col.checked_sub(self.numbers.len()) {
+            None => self.numbers.get(col).into_owned(),
+            Some(index) => self.two_valued[index].feature_name(1),
+        }
+    }
+
     fn too_large(&self, Overflow(col): Overflow) -> Error {
-        let name = match col.checked_sub(self.numbers.len()) {
-            None => self.numbers.get(col),
-            Some(index) => self.two_valued[index].column.as_str().into(),
-        };
+        let name = self.numeric_name(col);
         Error::Invalid(format!("column `{name}` holds a number too large to compute with"))
     }
 

@@ -329,11 +329,7 @@ impl Plan {
         for part in parts {
             grids.push(part.sparse);
             whole.codes.iter_mut().zip(part.codes).for_each(|(all, codes)| all.extend(codes));
-            whole
-                .texts
-                .iter_mut()
-                .zip(part.texts)
-                .for_each(|(all, texts)| all.extend(texts.iter()));
+            whole.texts.iter_mut().zip(part.texts).for_each(|(all, texts)| all.append(&texts));
             whole.weighted_rows += part.weighted_rows;
         }
         whole.sparse = SparseGrid::stacked(self.numbers, grids);

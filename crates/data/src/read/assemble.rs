@@ -7,12 +7,12 @@ use mlc_io_arff::Shortest;
 
 use super::dates::are_dates;
 use super::roles::Role;
-use super::words::{ENOUGH_ROWS, is_id_name, name_words, reconsider};
+use super::words::{ENOUGH_ROWS, classify, is_id_name, name_words};
 use crate::dataset::Origin;
 use crate::grid::{Grid, Source};
 use crate::names::Names;
 use crate::strings::Strings;
-use crate::table::{Answers, Category, Table, Unused, WordColumn, Words};
+use crate::table::{Answers, Table, Unused, WordColumn, Words};
 
 /// A column as a reader found it.
 pub(super) struct Parsed<'a> {
@@ -113,7 +113,7 @@ fn not_a_measure(name: &str, column: impl Iterator<Item = f64> + Clone) -> Optio
     let is_code = name_words(name).last().is_some_and(|word| word == "id")
         && values.clone().all(is_count)
         && 2 * values.clone().filter(|&value| value > 0.0).count() > values.count();
-    is_code.then(|| reconsider(name, Category::from_cells(cells().iter())))
+    is_code.then(|| classify(name, Role::Auto, cells()))
 }
 
 /// Whether whole numbers that all differ count the rows, perhaps shuffled or with rows removed.

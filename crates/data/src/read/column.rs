@@ -127,9 +127,8 @@ fn are_codes(cells: &Strings) -> bool {
 
 /// A quick look, which spares most text and categories a full reading.
 fn may_be_numbers(cells: &Strings) -> bool {
-    let step = cells.len().div_ceil(200).max(1);
-    let mut sample = cells.iter().filter(|cell| !is_missing(cell)).step_by(step);
-    sample.any(|cell| Reading::of(cell).is_some())
+    let mut sample = cells.sample(words::SAMPLE).filter(|cell| !is_missing(cell)).peekable();
+    sample.peek().is_none() || sample.any(|cell| Reading::of(cell).is_some())
 }
 
 fn commonest_unit(readings: &[Option<Reading>]) -> &'static str {

@@ -1,17 +1,22 @@
 //! CSV and its kin, from text to a [`Sheet`].
 
+use std::ops::Range;
+
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::Context;
 use super::numbers::Reading;
 use super::preamble::{Start, find_start};
-use super::records::Records;
+use super::records::{Flaw, Records};
 use super::sheet::{Sheet, Syntax, raw_cell, unquote};
 use super::source::line_of;
-use crate::Format;
 use crate::dataset::Origin;
 use crate::error::{Fault, counted, quoted};
 use crate::spelling::fold;
+use crate::{Format, limits};
+
+const MOST_SPARE_COLUMNS: usize = 32;
 
 pub(super) fn read<'a>(
     text: &'a str,
@@ -45,24 +50,71 @@ pub(super) fn read<'a>(
     Ok(sheet)
 }
 
-/// The bounds of every row, each brought to the width of the first.
+/// The rows that start within some span of the text.
+#[derive(Default)]
+struct Rows {
+    bounds: Vec<u32>,
+    repeated_headers: usize,
+    /// Where the record after them starts.
+    end: usize,
+}
+
+/// The bounds of every row.
+///
+/// Jobs start at line ends, on the guess that these are not inside quotes. A job that does not
+/// start where the one before it ended is done again.
 fn read_rows(
     text: &str,
     start: &Start<'_>,
     no_header: bool,
     origin: &mut Origin,
 ) -> Result<Vec<u32>, Fault> {
-    let Start { separator, first, .. } = start;
-    let width = first.cells.len();
-    let needed = if no_header {
-        width
-    } else {
-        first.cells.iter().rposition(|name| !name.is_empty()).map_or(0, |at| at + 1)
-    };
-    let mut records =
-        Records::new(text, *separator, if no_header { first.start } else { first.end });
+    const JOB_BYTES: usize = 256 << 10;
+    let first = if no_header { start.first.start } else { start.first.end };
+    let mut cuts = vec![first];
+    while let Some(rest) = text.as_bytes().get(cuts[cuts.len() - 1] + JOB_BYTES..)
+        && let Some(line_end) = memchr::memchr(b'\n', rest)
+    {
+        cuts.push(text.len() - rest.len() + line_end + 1);
+    }
+    cuts.push(text.len());
+    let guesses: Vec<_> =
+        cuts.par_windows(2).map(|cut| read_span(text, cut[0]..cut[1], start, no_header)).collect();
+
+    let mut all = Rows { end: first, ..Rows::default() };
+    all.bounds.reserve(guesses.iter().flatten().map(|rows| rows.bounds.len()).sum());
+    for (guess, &[from, to]) in guesses.into_iter().zip(cuts.array_windows()) {
+        let rows =
+            if all.end == from { guess } else { read_span(text, all.end..to, start, no_header) };
+        let rows =
+            rows.map_err(|(at, message)| Fault::at(line_of(text.as_bytes(), at), message))?;
+        all.bounds.extend(rows.bounds);
+        all.repeated_headers += rows.repeated_headers;
+        all.end = rows.end;
+    }
+    limits::check("cells", all.bounds.len(), limits::DENSE_CELLS)?;
+    if all.repeated_headers > 0 {
+        origin
+            .notes
+            .push(format!("skipped {} repeating the header", counted(all.repeated_headers, "row")));
+    }
+    Ok(all.bounds)
+}
+
+/// Reads rows, and brings each to the width of the first.
+fn read_span(
+    text: &str,
+    span: Range<usize>,
+    start: &Start<'_>,
+    no_header: bool,
+) -> Result<Rows, Flaw> {
+    let (first, width) = (&start.first.cells, start.first.cells.len());
+    // Rows may leave out a few nameless columns at the end, which stray separators make.
+    let nameless = first.iter().rev().take_while(|name| !no_header && name.is_empty()).count();
+    let needed = width - nameless.min(MOST_SPARE_COLUMNS);
+    let mut records = Records::new(text, start.separator, span.start);
     let (mut bounds, mut row_start, mut repeated_headers) = (Vec::new(), 0, 0);
-    while records.read(&mut bounds)? {
+    while records.at < span.end && records.read(&mut bounds)? {
         let row = &bounds[row_start..];
         let (cells, cell) = (row.len() - 1, |col| unquote(raw_cell(text, row, col)));
         let leading = cell(0);
@@ -72,33 +124,23 @@ fn read_rows(
         let is_header = !no_header
             && cells == width
             && width > 1
-            && leading == first.cells[0]
-            && (1..width).all(|col| cell(col) == first.cells[col]);
+            && leading == first[0]
+            && (1..width).all(|col| cell(col) == first[col]);
         if is_blank || is_comment || is_header {
             repeated_headers += usize::from(is_header);
             bounds.truncate(row_start);
             continue;
         }
         if cells < needed || (width..cells).any(|col| !cell(col).is_empty()) {
-            return Err(Fault::at(
-                line_of(text.as_bytes(), row[0] as usize),
-                ragged(cells, width, *separator),
-            ));
+            return Err((row[0] as usize, ragged(cells, width, start.separator)));
         }
         row_start += width + 1;
         bounds.truncate(row_start);
         while bounds.len() < row_start {
             bounds.push(bounds[bounds.len() - 1].saturating_add(1));
         }
-        crate::limits::check("cells", row_start, crate::limits::DENSE_CELLS)?;
     }
-    if repeated_headers > 0 {
-        origin.notes.push(format!(
-            "{} that repeated the header were skipped",
-            counted(repeated_headers, "row")
-        ));
-    }
-    Ok(bounds)
+    Ok(Rows { bounds, repeated_headers, end: records.at })
 }
 
 fn ragged(cells: usize, width: usize, separator: u8) -> String {

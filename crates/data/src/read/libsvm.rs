@@ -1,6 +1,7 @@
 //! Multi-label LIBSVM, with or without the Extreme Classification repository's header.
 
 use foldhash::HashMap;
+use mlc_io_arff::leading_number;
 use rayon::prelude::*;
 
 use super::Context;
@@ -266,9 +267,7 @@ fn parse_feature(bytes: &[u8]) -> Option<((usize, f64), &[u8])> {
         [digit @ b'0'..=b'9', b' ', after @ ..] => {
             return Some(((index, f64::from(digit - b'0')), after));
         }
-        number => fast_float2::parse_partial::<f64, _>(number)
-            .map(|(value, length)| (value, &number[length..]))
-            .ok()?,
+        number => leading_number(number).map(|(value, length)| (value, &number[length..]))?,
     };
     (!value.is_infinite() && after.first().is_none_or(u8::is_ascii_whitespace))
         .then_some(((index, value), after))

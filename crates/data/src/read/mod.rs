@@ -34,7 +34,8 @@ use crate::{Dataset, Error};
 pub use self::options::{Decimal, Format, LabelColumns, ReadOptions, Untagged};
 pub(crate) use self::options::{Layout, Training};
 pub use self::predictions::Predictions;
-pub(crate) use self::tags::{NO_TAGS, split_tags};
+pub(crate) use self::tags::NO_TAGS;
+pub use self::tags::join_tags;
 
 /// Everything that is known about a file besides its content.
 struct Context<'a> {

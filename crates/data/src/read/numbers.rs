@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use mlc_io_arff::leading_number;
 use unicode_normalization::UnicodeNormalization;
 
 const CURRENCIES: [&str; 13] =
@@ -21,14 +22,13 @@ pub(super) fn known_unit(unit: &str) -> Option<&'static str> {
     CURRENCIES.iter().chain(&UNITS).copied().find(|&known| known == unit)
 }
 
-/// A number as programs write it. Digits that may be a code, as in `007`, are not plain.
+/// The first `length` bytes of `text`, if they are a number as programs write it. Digits that may be
+/// a code, as in `007`, are not. The bytes after them only speed the reading.
 #[inline]
-pub(super) fn plain(cell: &[u8]) -> Option<f64> {
-    match cell {
-        [digit @ b'0'..=b'9'] => Some(f64::from(digit - b'0')),
-        [b'0', b'0'..=b'9', ..] => None,
-        _ => fast_float2::parse(cell).ok().filter(|number: &f64| number.abs() < 1e15),
-    }
+pub(super) fn plain(text: &[u8], length: usize) -> Option<f64> {
+    let (number, used) = leading_number(text)?;
+    let padded = (text[0] == b'0') & text.get(1).is_some_and(u8::is_ascii_digit);
+    (used == length && !padded && number.abs() < 1e15).then_some(number)
 }
 
 /// Whether a plain number such as `1.234` could also be a whole number with a thousands point.

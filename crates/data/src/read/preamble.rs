@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::numbers::Reading;
-use super::records::Records;
+use super::records::{Flaw, Records};
 use super::sheet::{raw_cell, unquote};
 use super::source::line_of;
 use super::{Context, LabelColumns};
@@ -122,7 +122,7 @@ fn choose_separator<'a>(
     let samples = SEPARATORS
         .iter()
         .rev()
-        .map(|&separator| (separator, sample_until_fault(text, separator, 0).0));
+        .map(|&separator| (separator, sample_until_flaw(text, separator, 0).0));
     let best =
         samples.max_by_key(|(_, records)| fit(records)).filter(|(_, records)| fit(records).0 > 0);
     let separator = best.map_or(b',', |(separator, _)| separator);
@@ -130,11 +130,11 @@ fn choose_separator<'a>(
 }
 
 fn sample(text: &str, separator: u8, at: usize) -> Result<Vec<Record<'_>>, Fault> {
-    let (records, fault) = sample_until_fault(text, separator, at);
-    fault.map_or(Ok(records), Err)
+    let (records, flaw) = sample_until_flaw(text, separator, at);
+    flaw.map_or(Ok(records), |(at, message)| Err(Fault::at(line_of(text.as_bytes(), at), message)))
 }
 
-fn sample_until_fault(text: &str, separator: u8, at: usize) -> (Vec<Record<'_>>, Option<Fault>) {
+fn sample_until_flaw(text: &str, separator: u8, at: usize) -> (Vec<Record<'_>>, Option<Flaw>) {
     const RECORDS: usize = 60;
     const BYTES: usize = 128 << 10;
     let (mut records, mut sample, mut bounds) =

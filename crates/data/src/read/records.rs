@@ -3,8 +3,8 @@
 //! General CSV parsers let a stray quote swallow the rows after it without a word, and do not see a
 //! quote after `, `. Here a quote opens a cell only if a quote also closes that cell.
 
-use super::source::line_of;
-use crate::error::Fault;
+/// The offset of a byte, and what is wrong there. Its line is only counted if it is reported.
+pub(super) type Flaw = (usize, String);
 
 #[derive(Clone)]
 pub(super) struct Records<'a> {
@@ -21,7 +21,7 @@ impl<'a> Records<'a> {
 
     /// Appends the next record's bounds, as a [`Sheet`](super::sheet::Sheet) holds them, or returns
     /// `false` at the end of the text.
-    pub(super) fn read(&mut self, bounds: &mut Vec<u32>) -> Result<bool, Fault> {
+    pub(super) fn read(&mut self, bounds: &mut Vec<u32>) -> Result<bool, Flaw> {
         let (bytes, mut at) = (self.bytes, self.at);
         if at >= bytes.len() {
             return Ok(false);
@@ -67,7 +67,7 @@ impl<'a> Records<'a> {
 
     /// Where to go on after the quote that starts a cell: past its closing quote or, if it turns
     /// out to be part of the text, just past itself.
-    fn after_quoted(&self, open: usize) -> Result<usize, Fault> {
+    fn after_quoted(&self, open: usize) -> Result<usize, Flaw> {
         let bytes = self.bytes;
         let mut at = open + 1;
         let close = loop {
@@ -91,7 +91,7 @@ impl<'a> Records<'a> {
         } else {
             let message = "a quote opens a cell here, but none closes it; \
                            a quote inside a quoted cell must be doubled";
-            Err(Fault::at(line_of(bytes, open), message))
+            Err((open, message.to_owned()))
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
+
 use super::source::line_of;
 use crate::error::Fault;
 use crate::output::needs_apostrophe;
@@ -42,7 +44,7 @@ impl Sheet<'_> {
     }
 
     /// A cell without its quotes and the space around it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cell(&self, row: usize, col: usize) -> Cow<'_, str> {
         let raw = raw_cell(&self.text, self.row_bounds(row), col);
         match self.syntax {
@@ -52,7 +54,24 @@ impl Sheet<'_> {
     }
 
     pub(super) fn column(&self, col: usize) -> Strings {
-        (0..self.rows()).map(|row| self.cell(row, col)).collect()
+        self.columns(&[col]).remove(0)
+    }
+
+    /// Copies out whole columns. Each thread takes a share of them through the text in one pass.
+    pub(super) fn columns(&self, cols: &[usize]) -> Vec<Strings> {
+        let copy = |cols: &[usize]| {
+            let empty = |_| Strings::with_capacity(self.rows());
+            let mut columns: Vec<Strings> = cols.iter().map(empty).collect();
+            for row in 0..self.rows() {
+                columns
+                    .iter_mut()
+                    .zip(cols)
+                    .for_each(|(cells, &col)| cells.push(&self.cell(row, col)));
+            }
+            columns
+        };
+        let share = cols.len().div_ceil(rayon::current_num_threads()).max(1);
+        cols.par_chunks(share).flat_map_iter(copy).collect()
     }
 
     /// The physical line on which a row starts.
@@ -73,22 +92,39 @@ pub(super) fn raw_cell<'a>(text: &'a str, bounds: &[u32], col: usize) -> &'a str
     text.get(bounds[col] as usize..bounds[col + 1] as usize - 1).unwrap_or_default()
 }
 
-fn trim(cell: &str) -> &str {
-    cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'))
+/// Whether a cell has no space at either end, as nearly all have.
+#[inline]
+fn is_trimmed(cell: &str) -> bool {
+    let bytes = cell.as_bytes();
+    bytes
+        .first()
+        .zip(bytes.last())
+        .is_none_or(|(first, last)| first.is_ascii_graphic() && last.is_ascii_graphic())
 }
 
 #[inline]
-pub(super) fn unquote(raw: &str) -> Cow<'_, str> {
-    // Nearly every cell starts and ends with a letter or a digit.
-    let bare = |byte: Option<&u8>| matches!(byte, None | Some(b'('..=b'~'));
-    if bare(raw.as_bytes().first()) && bare(raw.as_bytes().last()) {
-        return raw.into();
+fn trim(cell: &str) -> &str {
+    if is_trimmed(cell) {
+        return cell;
     }
+    cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'))
+}
+
+#[inline(always)]
+pub(super) fn unquote(raw: &str) -> Cow<'_, str> {
+    if is_trimmed(raw) && !matches!(raw.bytes().next(), Some(b'"' | b'\'')) {
+        raw.into()
+    } else {
+        unwrap_cell(raw)
+    }
+}
+
+fn unwrap_cell(raw: &str) -> Cow<'_, str> {
     let cell = trim(raw);
     let Some(inner) = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
         return without_apostrophe(cell).into();
     };
-    if !inner.contains('"') {
+    if memchr::memchr(b'"', inner.as_bytes()).is_none() {
         without_apostrophe(trim(inner)).into()
     } else if inner.split("\"\"").all(|piece| !piece.contains('"')) {
         without_apostrophe(trim(inner)).replace("\"\"", "\"").into()

@@ -132,7 +132,7 @@ pub(super) fn numbered_lines(
 
 /// How many of the `rows` in `bytes` of text make one parallel job.
 pub(super) fn rows_per_job(rows: usize, bytes: usize) -> usize {
-    const JOB_BYTES: usize = 128 << 10;
+    const JOB_BYTES: usize = 48 << 10;
     rows.div_ceil(bytes.div_ceil(JOB_BYTES).max(1)).max(1)
 }
 

@@ -28,10 +28,6 @@ pub(super) fn read(
     let roles = roles::assign(&names, context, || Ok(None))?;
     let with_role = |wanted: &[Role]| roles::positions(&roles, wanted);
     origin.label_positions = with_role(&[Role::Label, Role::Tags]);
-    let labels = match with_role(&[Role::Tags]).first() {
-        Some(&col) => tags::read_tags(names[col], &sheet.column(col), context, &mut origin)?,
-        None => read_labels(sheet, &with_role(&[Role::Label]), &mut origin)?,
-    };
 
     let mut likely = with_role(&[Role::Auto, Role::Number]);
     likely.retain(|&col| starts_plainly(sheet, col));
@@ -40,26 +36,30 @@ pub(super) fn read(
     for (slot, (&col, found)) in likely.iter().zip(&findings).enumerate() {
         in_grid[col] = found.is_settled().then_some(slot);
     }
-    let kept: Vec<usize> = (0..names.len())
-        .filter(|&col| !matches!(roles[col], Role::Label | Role::Tags | Role::Skip))
-        .collect();
-    let interpret = |&col: &usize| {
-        in_grid[col]
-            .is_none()
-            .then(|| interpret(names[col], roles[col], sheet.column(col), context))
-            .transpose()
-    };
-    let others: Vec<_> = kept.par_iter().map(interpret).collect();
-    let others: Vec<_> = others
-        .into_iter()
-        .collect::<Result<_, _>>()
-        .map_err(|(row, message)| sheet.fault(row, message))?;
+    let kept =
+        with_role(&[Role::Auto, Role::Number, Role::Category, Role::Text, Role::Id, Role::Ignore]);
+    let unsettled: Vec<usize> =
+        kept.iter().copied().filter(|&col| in_grid[col].is_none()).collect();
+    let tags = with_role(&[Role::Tags]);
+    let mut cells = sheet.columns(&[&unsettled[..], &tags].concat());
+    let tags = tags.first().and_then(|&col| Some((names[col], cells.pop()?)));
+    let interpret = |(cells, &col): (_, &usize)| interpret(names[col], roles[col], cells, context);
+    let (labels, others) = rayon::join(
+        || match tags {
+            Some((name, cells)) => tags::read_tags(name, &cells, context, &mut origin),
+            None => read_labels(sheet, &with_role(&[Role::Label]), &mut origin),
+        },
+        || cells.into_par_iter().zip(&unsettled).with_max_len(1).map(interpret).collect::<Vec<_>>(),
+    );
+    let others = others.into_iter().collect::<Result<Vec<_>, _>>();
+    let (labels, others) = (labels?, others.map_err(|(row, message)| sheet.fault(row, message))?);
 
     let shown = shown_mark(&findings, &others);
     origin.layout.decimal = context.options.decimal.or(shown).map(|mark| (sheet.separator(), mark));
     let mut columns = Vec::with_capacity(kept.len());
-    for (col, other) in kept.into_iter().zip(others) {
-        let content = match other {
+    let mut others = others.into_iter();
+    for col in kept {
+        let content = match if in_grid[col].is_some() { None } else { others.next() } {
             None => Content::Numbers(Source::Column(in_grid[col].unwrap_or_default()), None),
             Some(Column::Words(words)) => Content::Words(words),
             Some(Column::Answers(values, answers)) => {
@@ -110,7 +110,9 @@ fn read_labels(sheet: &Sheet<'_>, cols: &[usize], origin: &mut Origin) -> Result
 
 fn starts_plainly(sheet: &Sheet<'_>, col: usize) -> bool {
     let mut cells = (0..sheet.rows().min(100)).map(|row| sheet.cell(row, col));
-    cells.find(|cell| !is_missing(cell)).is_none_or(|cell| plain(cell.as_bytes()).is_some())
+    cells
+        .find(|cell| !is_missing(cell))
+        .is_none_or(|cell| plain(cell.as_bytes(), cell.len()).is_some())
 }
 
 /// What reading a column as plain numbers came across.
@@ -129,10 +131,14 @@ impl Findings {
         !self.other && (self.decimal_point || !self.doubtful_point)
     }
 
-    #[inline]
-    fn number(&mut self, cell: &[u8]) -> Option<f64> {
-        let number = plain(cell)?;
-        if !self.decimal_point && cell.len() > 1 && cell.contains(&b'.') {
+    #[inline(always)]
+    fn number(&mut self, text: &[u8], length: usize) -> Option<f64> {
+        let (number, cell) = (plain(text, length)?, &text[..length]);
+        if !self.decimal_point
+            && cell.len() > 1
+            && cell.iter().any(|byte| !byte.is_ascii_digit())
+            && cell.contains(&b'.')
+        {
             *(if could_be_grouped(cell) {
                 &mut self.doubtful_point
             } else {
@@ -140,6 +146,15 @@ impl Findings {
             }) = true;
         }
         Some(number)
+    }
+
+    /// A cell that was not a bare number: it may be one in quotes or spaces, or missing.
+    #[cold]
+    fn wrapped(&mut self, cell: &str) -> f64 {
+        self.number(cell.as_bytes(), cell.len()).unwrap_or_else(|| {
+            self.other = self.other || !is_missing(cell);
+            f64::NAN
+        })
     }
 }
 
@@ -152,15 +167,11 @@ fn read_plain_numbers(sheet: &Sheet<'_>, cols: &[usize]) -> (Dense<f64>, Vec<Fin
         for (row, numbers) in (job * per_job..).zip(piece.chunks_mut(cols.len().max(1))) {
             let bounds = sheet.row_bounds(row);
             for ((number, &col), found) in numbers.iter_mut().zip(cols).zip(&mut findings) {
+                let (start, next) = (bounds[col] as usize, bounds[col + 1] as usize);
+                let text = sheet.text.as_bytes().get(start..).unwrap_or_default();
                 *number = found
-                    .number(raw_cell(&sheet.text, bounds, col).as_bytes())
-                    .unwrap_or_else(|| {
-                        let cell = sheet.cell(row, col);
-                        found.number(cell.as_bytes()).unwrap_or_else(|| {
-                            found.other = found.other || !is_missing(&cell);
-                            f64::NAN
-                        })
-                    });
+                    .number(text, next - start - 1)
+                    .unwrap_or_else(|| found.wrapped(&sheet.cell(row, col)));
             }
         }
         findings
@@ -179,11 +190,11 @@ fn read_plain_numbers(sheet: &Sheet<'_>, cols: &[usize]) -> (Dense<f64>, Vec<Fin
 }
 
 /// The decimal mark that the file's columns show, unless they show none or both.
-fn shown_mark(findings: &[Findings], others: &[Option<Column>]) -> Option<Decimal> {
+fn shown_mark(findings: &[Findings], others: &[Column]) -> Option<Decimal> {
     let plain =
         findings.iter().filter(|found| found.decimal_point && !found.other).map(|_| Decimal::Point);
     let mut marks = plain.chain(others.iter().filter_map(|column| match column {
-        Some(Column::Numbers(numbers)) => numbers.mark,
+        Column::Numbers(numbers) => numbers.mark,
         _ => None,
     }));
     marks.next().filter(|&first| marks.all(|mark| mark == first))

@@ -19,7 +19,7 @@ pub(super) const ITEM: char = '\x1f';
 const SEPARATORS: [char; 8] = [';', '|', ',', '\n', '\t', '；', '，', '、'];
 
 /// The tags in a cell: `a; b`, `a|b`, `a, b`, or a list as programs print it, `['a', 'b']`.
-pub(crate) fn split_tags(cell: &str, by_space: bool) -> Vec<&str> {
+fn split_tags(cell: &str, by_space: bool) -> Vec<&str> {
     let inside = |open, close| cell.strip_prefix(open)?.strip_suffix(close);
     let mut tags: Vec<&str> = match inside('[', ']').or_else(|| inside('{', '}')) {
         _ if cell.starts_with(ITEM) => cell.split(ITEM).collect(),
@@ -32,6 +32,13 @@ pub(crate) fn split_tags(cell: &str, by_space: bool) -> Vec<&str> {
     tags.iter_mut().for_each(|tag| *tag = tag.trim());
     tags.retain(|tag| !tag.is_empty());
     tags
+}
+
+/// Tags as one cell that reads back to them: `a;b`, or `["a","b"]` if their names need it.
+pub fn join_tags(tags: &[&str]) -> String {
+    let plain = tags.join(";");
+    let reads_back = split_tags(&plain, false) == tags && !is_missing(&plain) && plain != NO_TAGS;
+    if reads_back || tags.is_empty() { plain } else { serde_json::Value::from(tags).to_string() }
 }
 
 fn quoted_items(mut list: &str) -> Vec<&str> {

@@ -8,7 +8,7 @@ use crate::strings::Strings;
 use crate::table::{Category, Unused, Words};
 
 /// How many cells, spread over the column, are looked at closely.
-const SAMPLE: usize = 200;
+pub(super) const SAMPLE: usize = 200;
 /// From this many rows on, a column's statistics can be trusted over its name.
 pub(super) const ENOUGH_ROWS: usize = 20;
 
@@ -73,10 +73,8 @@ struct Sample {
 
 impl Sample {
     /// `None` if every cell is blank.
-    fn of<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
-        let filled = cells.filter(|cell| !cell.is_empty());
-        let step = filled.clone().count().div_ceil(SAMPLE).max(1);
-        let sample: Vec<&str> = filled.step_by(step).collect();
+    fn of(cells: &Strings) -> Option<Self> {
+        let sample: Vec<&str> = cells.sample(SAMPLE).collect();
         (!sample.is_empty()).then(|| Self {
             mean_words: sample.iter().map(|cell| word_count(cell)).sum::<f64>()
                 / sample.len() as f64,
@@ -88,7 +86,7 @@ impl Sample {
 
 /// `cells` with `n/a` and its kin made blank, for formats that have no mark for a missing value.
 pub(super) fn without_missing(cells: Strings) -> Strings {
-    let is_missing = |cell: &str| is_plainly_missing(cell) || cell.eq_ignore_ascii_case("na");
+    let is_missing = is_plainly_missing;
     if !cells.filled().any(is_missing) {
         return cells;
     }
@@ -108,40 +106,47 @@ pub(super) fn classify(name: &str, role: Role, cells: Strings) -> Words {
         Role::Id => Words::Unused(Unused::Identifier, cells),
         Role::Ignore => Words::Unused(Unused::Ignored, cells),
         Role::Category => Words::Category(Category::from_cells(cells.iter())),
-        Role::Auto => match Sample::of(cells.iter()) {
-            Some(sample) if sample.mostly_dates => Words::Unused(Unused::Date, cells),
-            // Sentences are not worth counting distinct values for.
-            Some(sample) if sample.mean_words >= 5.0 => Words::Text(cells),
-            _ => reconsider(name, Category::from_cells(cells.iter())),
-        },
+        Role::Auto => by_content(name, cells),
         _ => Words::Text(cells),
     }
 }
 
-/// Keeps a category unless its values are too many or too long for one.
+/// Keeps a declared category, unless hardly any of its values repeat.
 pub(super) fn reconsider(name: &str, category: Category) -> Words {
-    let counts = category.counts();
-    let (rows, filled) = (category.codes.len(), counts.iter().sum::<usize>());
-    let distinct = counts.iter().filter(|&&count| count > 0).count();
-    let all_differ = distinct == rows && (rows > 2 || is_id_name(name));
-    let most_differ = distinct >= ENOUGH_ROWS && 10 * distinct >= 9 * filled;
-    if category.declared && (category.levels.len() <= 2 || 2 * distinct <= filled) {
+    let (distinct, filled) = distinct_and_filled(&category);
+    if category.levels.len() <= 2 || 2 * distinct <= filled {
         return Words::Category(category);
     }
-    let cells = || category.cells().collect();
-    let Some(Sample { mean_words, mostly_dates }) = Sample::of(category.cells()) else {
-        return Words::Unused(Unused::Empty, cells());
+    match by_content(name, category.cells().collect()) {
+        Words::Category(_) => Words::Category(category),
+        other => other,
+    }
+}
+
+fn distinct_and_filled(category: &Category) -> (usize, usize) {
+    let counts = category.counts();
+    (counts.iter().filter(|&&count| count > 0).count(), counts.iter().sum())
+}
+
+fn by_content(name: &str, cells: Strings) -> Words {
+    let Some(Sample { mean_words, mostly_dates }) = Sample::of(&cells) else {
+        return Words::Unused(Unused::Empty, cells);
     };
-    let varied = distinct > 100 || (2 * distinct > filled && (all_differ || filled >= ENOUGH_ROWS));
-    let unique = all_differ || most_differ;
     if mostly_dates {
-        Words::Unused(Unused::Date, cells())
-    } else if unique && is_id_name(name) {
-        Words::Unused(Unused::Identifier, cells())
-    } else if mean_words >= 1.5 && (varied || is_text_name(name)) || mean_words >= 4.0 {
-        Words::Text(cells())
+        return Words::Unused(Unused::Date, cells);
+    }
+    if mean_words >= 4.0 || mean_words >= 1.5 && is_text_name(name) && !is_id_name(name) {
+        return Words::Text(cells);
+    }
+    let category = Category::from_cells(cells.iter());
+    let (distinct, filled) = distinct_and_filled(&category);
+    let all_differ = distinct == cells.len() && (distinct > 2 || is_id_name(name));
+    let unique = all_differ || distinct >= ENOUGH_ROWS && 10 * distinct >= 9 * filled;
+    let varied = all_differ || distinct > 100 || filled >= ENOUGH_ROWS && 2 * distinct > filled;
+    if mean_words >= 1.5 && varied && !is_id_name(name) {
+        Words::Text(cells)
     } else if unique {
-        Words::Unused(Unused::Identifier, cells())
+        Words::Unused(Unused::Identifier, cells)
     } else {
         Words::Category(category)
     }

@@ -1,16 +1,14 @@
 //! CSV and TSV.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use mlc_io_arff::Shortest;
 
 use super::Writer;
 use super::fields::{Field, Fields, tags_of};
-use crate::read::{NO_TAGS, split_tags};
-use crate::spelling::is_missing;
+use crate::read::NO_TAGS;
 use crate::table::Column;
-use crate::{Dataset, Format, spreadsheet_safe};
+use crate::{Dataset, Format, join_tags, spreadsheet_safe};
 
 pub(super) fn writer<'a>(
     data: &'a Dataset,
@@ -70,22 +68,16 @@ fn push_field(data: &Dataset, row: usize, field: Field, line: &mut Vec<u8>) -> i
             line.push(data.labels[(row, label)].map_or(b'?', |yes| b'0' + u8::from(yes)));
         }
         Field::Tags => {
-            push_text(&tags_of(data, row).map_or("".into(), |tags| tag_list(&tags)), line);
+            push_text(
+                &match tags_of(data, row) {
+                    Some(tags) if tags.is_empty() => NO_TAGS.to_owned(),
+                    tags => join_tags(&tags.unwrap_or_default()),
+                },
+                line,
+            );
         }
     }
     Ok(())
-}
-
-/// `a;b`, or `["a","b"]` if the names would not read back from that.
-fn tag_list(tags: &[&str]) -> Cow<'static, str> {
-    let plain = tags.join(";");
-    if tags.is_empty() {
-        NO_TAGS.into()
-    } else if split_tags(&plain, false) == tags && !is_missing(&plain) && plain != NO_TAGS {
-        plain.into()
-    } else {
-        serde_json::Value::from(tags).to_string().into()
-    }
 }
 
 /// Quotes any separator that a reader might choose, not only this file's.

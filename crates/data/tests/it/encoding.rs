@@ -26,21 +26,33 @@ fn a_dense_block_standardises_all_but_its_binary_columns() {
     assert!(!encoder.shape()[0].sparse);
 }
 
+/// 40 rows, each with one word counted `count` times and whatever `more` adds.
+fn bag_of_words(count: f32, more: impl Fn(usize) -> String) -> Dataset {
+    read((1..=40).map(|row| format!("0 {row}:{count} {}\n", more(row))).collect::<String>(), "")
+}
+
+#[test]
+fn measurements_beside_a_bag_of_words_are_standardised_apart() {
+    let year_and_refund =
+        |row| format!("41:{} 42:{}", 2020 + row % 2 * 2, if row <= 8 { 10 } else { 0 });
+    let among_binary = bag_of_words(1.0, year_and_refund);
+    assert_eq!(Encoder::fit(&among_binary).unwrap().feature_names()[..3], ["x41", "x42", "x1"]);
+    let blocks = encoded(&among_binary).select_rows(&[0, 9]).blocks;
+    assert_close(&blocks[0].rows, &[&[1.0, 2.0], &[-1.0, -0.5]]);
+    assert_eq!((blocks[1].rows.cols(), blocks[1].rows.values()), (40, &[1.0, 1.0][..]));
+
+    // Among many counts, only a column that is nearly always filled is a measurement.
+    let blocks = encoded(&bag_of_words(3.0, year_and_refund)).select_rows(&[0]).blocks;
+    assert_close(&blocks[0].rows, &[&[1.0]]);
+    assert_eq!(blocks[1].rows.to_sparse().row(0), (&[0, 40][..], &[1.0, 1.0][..]));
+}
+
 #[test]
 fn a_sparse_block_is_only_divided_down() {
-    let data = read(
-        "a,b,c,d,e,tags\n-4,0,0,0,0,t\n2,0,0,0,0,t\n0,0.5,0,0,0,t\n?,0,0,0,0,t\n",
-        "--tags tags",
-    );
-    let features = encoded(&data);
-    assert!(features.blocks[0].rows.is_sparse());
-    let expected: [&[f32]; 4] = [
-        &[-1., 0., 0., 0., 0.],
-        &[0.5, 0., 0., 0., 0.],
-        &[0., 0.5, 0., 0., 0.],
-        &[-1. / 6., 0., 0., 0., 0.],
-    ];
-    assert_close(&features.joined(), &expected);
+    let first = ["41:-4 42:0.25", "41:1", "41:nan"];
+    let features = encoded(&bag_of_words(0.5, |row| first.get(row - 1).unwrap_or(&"").to_string()));
+    let [block] = &features.select_rows(&[0, 1, 2]).blocks[..] else { panic!("{features:?}") };
+    assert_eq!(block.rows.values(), [0.5, -1.0, 0.25, 0.5, 0.25, 0.5, -0.75 / 39.0]);
     // Exactly a quarter non-zero is dense, though the file is sparse.
     assert!(!encoded(&read("0 1:1\n0 2:1\n0 3:1\n0 4:1\n", "")).blocks[0].rows.is_sparse());
 }

@@ -68,7 +68,7 @@ fn sizes_past_the_limits_are_refused() {
 
 #[test]
 fn very_wide_data_stays_sparse() {
-    let data = read("0 1:2 16000000:4\n1 7:1\n", "");
+    let data = read("0 1:1 16000000:1\n1 7:1\n", "");
     let rows = encoded(&data).blocks.remove(0).rows;
     assert_eq!((rows.cols(), rows.values()), (16_000_000, &[1.0, 1.0, 1.0][..]));
 }

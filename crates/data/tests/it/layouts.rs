@@ -143,6 +143,18 @@ fn a_stray_quote_swallows_no_rows() {
 }
 
 #[test]
+fn line_breaks_in_cells_are_right_throughout_a_large_file() {
+    let line = |row: usize| {
+        format!("r{row},\"a,b\n{}\"\"c\"\"\",t{}\n", "1,2,3\n".repeat(row % 9), row % 3)
+    };
+    let file = format!("id,text,tags\n{}", (0..30_000).map(line).collect::<String>());
+    let data = read(&file, TAGS);
+    assert!(ids(&data).into_iter().eq((0..30_000).map(|row| format!("r{row}"))));
+    assert_eq!(data.summary().label_counts, [10_000; 3]);
+    assert_refused(format!("{file}x,y\n"), TAGS, &[&format!("line {}", file.lines().count() + 1)]);
+}
+
+#[test]
 fn a_missing_header_is_noticed() {
     let file = "My favourite food is anything\t27\teebbqej\nWhy is it so hard\t2,3\ted00q6i\nno way\t2\teezlygj\n";
     assert_refused(file, "--tags 2", &["--no-header"]);
