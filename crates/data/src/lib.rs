@@ -22,7 +22,7 @@ pub use encode::{Block, BlockKind, BlockShape, Encoder, Features};
 pub use error::Error;
 pub use labels::{Labels, MatchedLabels};
 pub use names::closest;
-pub use output::{spreadsheet_safe, write_atomically};
+pub use output::{push_csv_cell, spreadsheet_safe, write_atomically};
 pub use read::{Decimal, Format, LabelColumns, Predictions, ReadOptions, Untagged, join_tags};
 pub use summary::{ColumnGroup, Summary};
 pub use synthetic::{SyntheticParams, synthetic};

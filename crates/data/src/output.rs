@@ -52,6 +52,19 @@ pub fn spreadsheet_safe(text: &str) -> Cow<'_, str> {
     if needs_apostrophe(text) { format!("'{text}").into() } else { text.into() }
 }
 
+/// Appends `text` to a line of CSV or TSV, made [`spreadsheet_safe`] and in quotes if it needs them.
+pub fn push_csv_cell(text: &str, line: &mut Vec<u8>) {
+    let text = spreadsheet_safe(text);
+    // Any separator that a reader might choose is quoted, not only this file's.
+    if text.contains([',', '\t', ';', '|', '"', '\n', '\r']) {
+        line.push(b'"');
+        line.extend(text.replace('"', "\"\"").as_bytes());
+        line.push(b'"');
+    } else {
+        line.extend(text.as_bytes());
+    }
+}
+
 /// Text that already starts with apostrophes gets one more, so that reading can tell the two apart.
 pub(crate) fn needs_apostrophe(text: &str) -> bool {
     let bare = text.trim_start_matches('\'');

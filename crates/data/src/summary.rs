@@ -31,7 +31,7 @@ pub struct Summary {
     pub unknown_labels: usize,
     /// The number of missing cells outside the labels.
     pub missing_values: usize,
-    /// The mean number of positive labels per row (label cardinality).
+    /// The mean number of positive labels per row (label cardinality), leaving out untagged rows.
     pub labels_per_row: f64,
     /// The number of different sets of positive labels.
     pub label_sets: usize,
@@ -130,7 +130,8 @@ impl Dataset {
             labels: self.label_names().to_vec(),
             unknown_labels: labels.as_slice().iter().filter(|cell| cell.is_none()).count(),
             missing_values: missing_values(table),
-            labels_per_row: label_counts.iter().sum::<usize>() as f64 / self.rows().max(1) as f64,
+            labels_per_row: label_counts.iter().sum::<usize>() as f64
+                / (self.rows() - untagged_rows).max(1) as f64,
             label_counts,
             label_sets: sets.len(),
             untagged_rows,

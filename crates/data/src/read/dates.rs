@@ -26,9 +26,9 @@ const MONTHS: [&str; 20] = [
 ];
 const DAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
-const FILLERS: [&str; 19] = [
-    "t", "z", "am", "pm", "st", "nd", "rd", "th", "at", "of", "utc", "gmt", "cet", "cest", "est",
-    "pst", "年", "月", "日",
+const FILLERS: [&str; 20] = [
+    "de", "t", "z", "am", "pm", "st", "nd", "rd", "th", "at", "of", "utc", "gmt", "cet", "cest",
+    "est", "pst", "年", "月", "日",
 ];
 
 /// Whether a cell is a date or a time of day, such as `2024-01-31T09:30Z`, `31/1/24` or `Jan 2024`.
@@ -45,13 +45,18 @@ pub(super) fn is_date(cell: &str) -> bool {
         |word| abbreviates(word, &MONTHS) || abbreviates(word, &DAYS) || FILLERS.contains(&word);
     let numbers: Vec<&str> =
         cell.split(|c: char| !c.is_ascii_digit()).filter(|n| !n.is_empty()).collect();
-    if numbers.is_empty() || !words().all(known) {
-        return false;
-    }
+
     let up_to =
         |number: &str, most: u8| number.len() <= 2 && number.parse().is_ok_and(|n: u8| n <= most);
     let is_day = |number: &str| up_to(number, 31) && !number.trim_start_matches('0').is_empty();
     let is_year = |number: &str| number.len() == 4 && ("1800".."2200").contains(&number);
+    // One unknown word beside a year may be a time zone, or a month in another language.
+    let unknown = words().filter(|&word| !known(word)).count();
+    if numbers.is_empty()
+        || unknown > usize::from(numbers.len() > 1 && numbers.iter().any(|number| is_year(number)))
+    {
+        return false;
+    }
     let separator = cell.trim_start_matches(|c: char| c.is_ascii_digit()).chars().next();
     match (separator, &numbers[..]) {
         _ if words().any(|word| abbreviates(word, &MONTHS)) => true,
@@ -63,6 +68,9 @@ pub(super) fn is_date(cell: &str) -> bool {
         (Some(mark @ ('-' | '/' | '.')), [day, month, year, ..]) => {
             let short_year = year.len() == 2 && (mark != '.' || month.len() == 2);
             is_day(day) && is_day(month) && (is_year(year) || short_year)
+        }
+        (_, [day, year, ..]) if unknown == 1 && cell.starts_with(day) => {
+            is_day(day) && is_year(year)
         }
         (Some('-' | '/'), [month, year]) => up_to(month, 12) && is_year(year),
         _ => false,

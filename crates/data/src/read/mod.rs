@@ -1,6 +1,7 @@
 //! Reading a data set from any supported format.
 
 mod arff;
+mod arff_rows;
 mod assemble;
 mod column;
 mod dates;

@@ -53,7 +53,14 @@ pub(super) fn find_start<'a>(
     let is_title = |at: usize| {
         let record = &sample[at];
         let (cells, filled) = (record.cells.len(), record.filled());
-        let is_comment = record.cells[0].starts_with('#') && cells != width;
+        let is_named = filled > 1 && record.names_any(&wanted);
+        let is_comment = record.cells[0].starts_with('#')
+            && record.cells[0] != "#"
+            && (cells != width
+                || !no_header
+                    && !wanted.is_empty()
+                    && !is_named
+                    && record.cells[0].starts_with("# "));
         // A data frame's header leaves its first cell blank.
         let is_scant = 2 * filled <= most_filled && !(cells == 2 && record.cells[0].is_empty());
         let names_groups = filled < width
@@ -61,10 +68,7 @@ pub(super) fn find_start<'a>(
                 .get(at + 1)
                 .is_some_and(|next| next.filled() > filled && next.names_any(&wanted));
         let looks_like_one = cells + 1 < width || is_scant || names_groups;
-        is_comment
-            || !no_header
-                && looks_like_one
-                && !(cells + 1 >= width && filled > 1 && record.names_any(&wanted))
+        is_comment || !no_header && looks_like_one && !is_named
     };
     let at = (0..sample.len()).find(|&at| !is_title(at)).unwrap_or(0);
     if let Some([header, next]) = sample.get(at..at + 2)

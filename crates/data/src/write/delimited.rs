@@ -8,7 +8,7 @@ use super::Writer;
 use super::fields::{Field, Fields, tags_of};
 use crate::read::NO_TAGS;
 use crate::table::Column;
-use crate::{Dataset, Format, join_tags, spreadsheet_safe};
+use crate::{Dataset, Format, join_tags, push_csv_cell};
 
 pub(super) fn writer<'a>(
     data: &'a Dataset,
@@ -25,7 +25,7 @@ pub(super) fn writer<'a>(
         let mut line = Vec::new();
         if !headerless {
             for name in &fields.names {
-                push_text(name, &mut line);
+                push_csv_cell(name, &mut line);
                 line.push(separator);
             }
             end_line(&mut line, output)?;
@@ -63,12 +63,12 @@ fn push_field(data: &Dataset, row: usize, field: Field, line: &mut Vec<u8>) -> i
                 number => write!(line, "{}", Shortest(number))?,
             }
         }
-        Field::Column(column) => push_text(&data.table.cell(row, column), line),
+        Field::Column(column) => push_csv_cell(&data.table.cell(row, column), line),
         Field::Label(label) => {
             line.push(data.labels[(row, label)].map_or(b'?', |yes| b'0' + u8::from(yes)));
         }
         Field::Tags => {
-            push_text(
+            push_csv_cell(
                 &match tags_of(data, row) {
                     Some(tags) if tags.is_empty() => NO_TAGS.to_owned(),
                     tags => join_tags(&tags.unwrap_or_default()),
@@ -78,16 +78,4 @@ fn push_field(data: &Dataset, row: usize, field: Field, line: &mut Vec<u8>) -> i
         }
     }
     Ok(())
-}
-
-/// Quotes any separator that a reader might choose, not only this file's.
-fn push_text(text: &str, line: &mut Vec<u8>) {
-    let text = spreadsheet_safe(text);
-    if text.contains([',', '\t', ';', '|', '"', '\n', '\r']) {
-        line.push(b'"');
-        line.extend(text.replace('"', "\"\"").as_bytes());
-        line.push(b'"');
-    } else {
-        line.extend(text.as_bytes());
-    }
 }

@@ -36,6 +36,7 @@ fn long_ids_keep_every_digit() {
     assert_eq!(ids(&read(file("tweet", 3, cycle(&long)), "--tags tags")), long);
     let arff = "@relation 'r: -C 1'\n@attribute y {0,1}\n@attribute n numeric\n@data\n1,1234567890123456789\n";
     assert_eq!(ids(&read(arff, "--id n")), long[..1]);
+    assert_eq!(ids(&read(arff.replace(" n ", " id "), "")), long[..1]);
 }
 
 #[test]
@@ -49,6 +50,9 @@ fn dates_are_not_features_however_they_are_written() {
         "D Jan 2024",
         "Monday, March D, 2024",
         "202401D",
+        "D janv. 2024",
+        "D de enero de 2024",
+        "Wed Jan D 09:30:00 EDT 2024",
         "2024年1月D日",
         "09:D",
     ] {

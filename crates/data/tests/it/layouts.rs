@@ -29,6 +29,7 @@ fn the_clean_file_reads_as_written() {
     assert_eq!(ids(&data), ["007", "008", "009", "010", "011"]);
     assert_eq!(data.label_names(), ["billing", "login", "refund"]);
     assert_eq!(pattern(data.labels()), "101 010 ??? 100 001");
+    assert_eq!(data.summary().labels_per_row, 1.25);
     let columns: Vec<_> = data.summary().columns.iter().map(ToString::to_string).collect();
     let expected = [
         "seats, spend: number",

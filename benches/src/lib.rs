@@ -1,1 +1,0 @@
-//! Benchmarks of every crate, alone and beside peers.
