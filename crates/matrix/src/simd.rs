@@ -1,6 +1,6 @@
 //! Loops over `f32` slices, on the widest instructions that the processor has.
 
-use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_simd::SimdUnaryOp;
 
 /// Runs `body` compiled for the processor's widest instructions.
 ///
@@ -89,7 +89,17 @@ pub fn softplus(values: &mut [f32]) {
     rten_vecmath::Softplus {}.map_mut(values);
 }
 
-/// `xᵢ − ln Σ eˣ` in place.
-pub fn log_softmax(values: &mut [f32]) {
-    rten_vecmath::LogSoftmax::new_mut(values).dispatch();
+/// The largest value, or `−∞` if there is none.
+pub fn max(values: &[f32]) -> f32 {
+    let larger = |a: f32, b: f32| if b > a { b } else { a };
+    let (chunks, rest) = values.as_chunks::<16>();
+    let lanes = chunks.iter().fold([f32::NEG_INFINITY; 16], |lanes, chunk| {
+        std::array::from_fn(|lane| larger(lanes[lane], chunk[lane]))
+    });
+    lanes.into_iter().chain(rest.iter().copied()).fold(f32::NEG_INFINITY, larger)
+}
+
+/// `Σ xᵢ`.
+pub fn sum(values: &[f32]) -> f32 {
+    sum_pairs(values, values, |value, _| value)
 }

@@ -62,7 +62,7 @@ pub(crate) struct Forward<'a> {
 
 impl Forward<'_> {
     /// Fills one buffer per layer, for as many layers as there are buffers. The output layer's
-    /// holds log-probabilities.
+    /// holds the logits.
     pub(crate) fn run(&self, rows: Range<usize>, activations: &mut [Vec<f32>]) {
         let mut below: &[f32] = &[];
         for (depth, (layer, out)) in self.layers.iter().zip(activations).enumerate() {
@@ -79,10 +79,21 @@ impl Forward<'_> {
             }
             if depth + 1 < self.layers.len() {
                 simd::sigmoid(out);
-            } else {
-                out.chunks_exact_mut(layer.outputs).for_each(simd::log_softmax);
             }
             below = out;
         }
     }
+}
+
+/// Turns logits into probabilities that add up to `total`, and returns `ln Σ exp(logit)`.
+pub(crate) fn softmax(logits: &mut [f32], total: f32) -> f64 {
+    // Smaller probabilities change no sum, but their products become subnormal, which is slow.
+    const LEAST: f32 = -40.0;
+    let top = simd::max(logits);
+    logits.iter_mut().for_each(|logit| *logit = (*logit - top).clamp(LEAST, 0.0));
+    simd::exp(logits);
+    let sum = simd::sum(logits);
+    let scale = total / sum;
+    logits.iter_mut().for_each(|value| *value *= scale);
+    f64::from(top) + f64::from(sum).ln()
 }

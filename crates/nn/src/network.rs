@@ -1,11 +1,11 @@
 //! A network's parameters, and prediction.
 
-use mlc_matrix::{Dense, chunk_len, simd};
+use mlc_matrix::{Dense, chunk_len};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::layers::{BLOCK_ROWS, Forward, Layer, lay_out};
+use crate::layers::{BLOCK_ROWS, Forward, Layer, lay_out, softmax};
 use crate::{Error, Input, expect_size};
 
 /// Layer sizes and the weights between them.
@@ -58,7 +58,9 @@ impl Network {
     /// [`Error::Mismatch`] if the input has another width than the network's.
     pub fn probabilities(&self, input: Input<'_>) -> Result<Dense, Error> {
         let mut output = self.activations(input, self.layers.len())?;
-        simd::exp(output.as_mut_slice());
+        for logits in output.iter_rows_mut() {
+            softmax(logits, 1.0);
+        }
         Ok(output)
     }
 

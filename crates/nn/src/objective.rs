@@ -7,14 +7,11 @@ use mlc_matrix::{Dense, Rows, Sparse, chunk_len, simd};
 use rayon::prelude::*;
 
 use crate::input::Transposed;
-use crate::layers::{BLOCK_ROWS, Forward, Layer, view, view_mut};
+use crate::layers::{BLOCK_ROWS, Forward, Layer, softmax, view, view_mut};
 use crate::{Error, Input, Network, expect_size};
 
 /// The most shares that the rows are dealt into. Each holds its own gradient of the upper layers.
 const MOST_SHARES: usize = 16;
-
-/// Smaller probabilities change no sum, but their products become subnormal, which is slow.
-const LEAST_LOG_PROBABILITY: f32 = -40.0;
 
 /// The loss of one network shape on one training set, with the buffers that evaluating it reuses.
 #[derive(Debug)]
@@ -127,18 +124,15 @@ impl<'a> Objective<'a> {
 }
 
 impl Share {
-    /// Adds the rows' loss, and turns their log-probabilities into the output layer's deltas.
+    /// Adds the rows' loss, and turns their logits into the output layer's deltas.
     fn compare_with(&mut self, targets: &Sparse, rows: Range<usize>) {
         let weight = 1.0 / targets.rows() as f32;
         let depth = self.activations.len() - 1;
         for (row, out) in rows.zip(self.activations[depth].chunks_exact_mut(targets.cols())) {
             let labels = targets.row(row).0;
-            let likelihood: f64 = labels.iter().map(|&label| f64::from(out[label as usize])).sum();
-            self.loss -= likelihood / targets.rows() as f64;
-
-            let log_scale = (labels.len() as f32 * weight).ln();
-            out.iter_mut().for_each(|v| *v = v.max(LEAST_LOG_PROBABILITY) + log_scale);
-            simd::exp(out);
+            let logits: f64 = labels.iter().map(|&label| f64::from(out[label as usize])).sum();
+            let normaliser = softmax(out, labels.len() as f32 * weight);
+            self.loss += (labels.len() as f64 * normaliser - logits) / targets.rows() as f64;
             labels.iter().for_each(|&label| out[label as usize] -= weight);
         }
     }

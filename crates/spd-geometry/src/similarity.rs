@@ -77,7 +77,8 @@ pub fn group_similarity<'a>(
         by_bands(&factors, cols)
     };
     Ok(DMatrix::from_fn(groups.len(), groups.len(), |p, q| {
-        if p == q { 1.0 } else { cosine(inner[(p.max(q), p.min(q))], inner[(p, p)], inner[(q, q)]) }
+        let (p, q) = (p.max(q), p.min(q));
+        if p == q { 1.0 } else { cosine(inner[(p, q)], inner[(p, p)], inner[(q, q)]) }
     }))
 }
 
@@ -100,12 +101,13 @@ fn by_pairs(factors: &[Factor]) -> Dense<f64> {
 
 /// The lower triangle of inner products, summed over a few rows of every `M_p` at a time.
 fn by_bands(factors: &[Factor], cols: usize) -> Dense<f64> {
-    const BAND: usize = 8;
     const SHARES: usize = 4;
+    // Taller bands multiply faster, while all groups' rows stay within a few megabytes.
+    let band = ((1 << 21) / (factors.len() * cols).max(1)).min(cols / 16).clamp(4, 64);
     let share = |share: usize| {
         let (mut inner, mut buffer) = (Dense::zeros(factors.len(), factors.len()), Vec::new());
-        for first in (share * BAND..cols).step_by(SHARES * BAND) {
-            add_band(factors, first..cols.min(first + BAND), &mut buffer, &mut inner);
+        for first in (share * band..cols).step_by(SHARES * band) {
+            add_band(factors, first..cols.min(first + band), &mut buffer, &mut inner);
         }
         inner
     };
