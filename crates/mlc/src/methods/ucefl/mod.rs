@@ -1,14 +1,16 @@
 //! uCeFL, CeFL and CeFL-CS (Zhou et al., 2024): a network on features extended by correlated labels.
 
-use std::collections::HashMap;
+mod repeats;
+
 use std::ops::ControlFlow;
 
 use mlc_data::Features;
 use mlc_lbfgs::Lbfgs;
-use mlc_matrix::{Dense, Rows, neighbours, simd};
-use mlc_nn::{Input, Network, Objective};
+use mlc_matrix::{Rows, neighbours};
+use mlc_nn::{Network, Objective};
 use serde::{Deserialize, Serialize};
 
+use self::repeats::{Expansions, Merged};
 use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
@@ -165,14 +167,20 @@ impl Learner for UceflParams {
         };
         let sizes = self.layer_sizes(rows.cols(), labels.cols());
         let mut network = Network::new(&sizes, task.seed).map_err(Error::solver)?;
+        let merged = Merged::new(&rows);
+        let mut narrow = Network::from_parameters(
+            &self.layer_sizes(merged.rows.cols(), labels.cols()),
+            merged.narrow(network.parameters(), self.hidden[0]),
+        )
+        .map_err(Error::solver)?;
         let (mut expansions, mut last_loss) = (expand(&rows)?, f64::INFINITY);
 
         for round in 1..=self.rounds {
-            let input = expansions.after(&rows, &expansions.of_row)?;
-            let mut objective = Objective::new(&network, input, &labels, self.weight_decay)
+            let input = expansions.after(&merged.rows, &expansions.of_row)?;
+            let mut objective = Objective::new(&narrow, input, &labels, self.weight_decay)
                 .map_err(Error::solver)?;
             let report = self.optimiser().minimize_with(
-                network.parameters_mut(),
+                narrow.parameters_mut(),
                 |parameters, gradient| objective.evaluate(parameters, gradient),
                 |step| {
                     let done = (round - 1) as f64 + step.iteration as f64 / self.iterations as f64;
@@ -185,10 +193,11 @@ impl Learner for UceflParams {
                 break;
             }
             last_loss = loss;
-            if let Some(hidden) = network.last_hidden(input).map_err(Error::solver)? {
+            if let Some(hidden) = narrow.last_hidden(input).map_err(Error::solver)? {
                 expansions = expand(&hidden.into())?;
             }
         }
+        merged.follow(network.parameters_mut(), narrow.parameters(), self.hidden[0]);
         Ok(Fitted::new(Ucefl { rows, expansions, network }, Rule::share_of_top(self.share_of_top)))
     }
 
@@ -201,40 +210,6 @@ impl Learner for UceflParams {
             .map_err(Error::damaged)?;
         let expansions = Expansions { distinct: distinct.into(), of_row };
         Ok(Box::new(Ucefl { rows, expansions, network }))
-    }
-}
-
-/// The expanded labels `ŷ = sigmoid(K y)` of the training rows. Rows often share theirs.
-struct Expansions {
-    distinct: Rows,
-    of_row: Vec<usize>,
-}
-
-impl Expansions {
-    fn new(labels: &Dense<bool>, similarity: &Dense<f64>, binarise: bool) -> Self {
-        let labels = Rows::from(Rows::from(labels.map(f32::from)).to_sparse());
-        let mut expanded = labels.times(&similarity.map(|value| value as f32));
-        simd::sigmoid(expanded.as_mut_slice());
-        if binarise {
-            for row in expanded.iter_rows_mut() {
-                let mean = row.iter().copied().map(f64::from).sum::<f64>() / row.len() as f64;
-                row.iter_mut().for_each(|value| *value = f32::from(f64::from(*value) > mean));
-            }
-        }
-        let (mut places, mut firsts) = (HashMap::<&[u8], usize>::new(), Vec::new());
-        let place = |(row, cells)| {
-            *places.entry(bytemuck::cast_slice(cells)).or_insert_with(|| {
-                firsts.push(row);
-                firsts.len() - 1
-            })
-        };
-        let of_row = expanded.iter_rows().enumerate().map(place).collect();
-        Self { distinct: expanded.select_rows(&firsts).into(), of_row }
-    }
-
-    /// The network's input: each of `rows`, followed by the expansion that `index` gives it.
-    fn after<'a>(&'a self, rows: &'a Rows, index: &'a [usize]) -> Result<Input<'a>, Error> {
-        Input::with_shared(rows, &self.distinct, index).map_err(Error::solver)
     }
 }
 
