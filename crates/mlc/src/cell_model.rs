@@ -44,6 +44,13 @@ impl Examples {
         self.outcomes.push((is_true, weight));
     }
 
+    /// These examples and `more`.
+    pub(crate) fn and(mut self, more: &Self) -> Self {
+        self.terms.extend_from_slice(&more.terms);
+        self.outcomes.extend_from_slice(&more.outcomes);
+        self
+    }
+
     /// The weight of each term, and then the intercept, by Newton's method.
     pub(crate) fn fit(&self) -> Result<Vec<f32>, Error> {
         let penalties = self.penalties();

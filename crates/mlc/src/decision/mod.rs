@@ -8,7 +8,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use mlc_eval_metrics::Metric;
-use mlc_matrix::Dense;
+use mlc_matrix::{Dense, simd};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use tuning::tune;
@@ -132,6 +132,6 @@ impl Rule {
 
 /// The first label with the highest score.
 pub(crate) fn best_label(scores: &[f32]) -> usize {
-    let top = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    let top = simd::max(scores);
     scores.iter().position(|&score| score == top).unwrap_or(0)
 }

@@ -1,14 +1,16 @@
 //! One logistic model over all cells, which turns the stages' scores into probabilities.
 //!
 //! It sees how they differ, how common the label is, and how the cell stands in its row. Its dozen
-//! weights are shared by every label, so it can be fitted on the held-out scores that it calibrates.
+//! weights are shared by every label.
 
 use mlc_matrix::{Dense, simd};
+use mlc_splits::Split;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::truth::Truth;
+use super::first_stage::Tested;
+use super::truth::{Folds, Truth};
 use crate::Error;
 use crate::archive::{Reader, Writer};
 use crate::cell_model::Examples;
@@ -20,7 +22,7 @@ const COMMON_TERMS: usize = 9;
 const RIVALS: usize = 16;
 
 /// About this many cells are sampled to fit on.
-const MOST_CELLS: f32 = 300_000.0;
+const MOST_CELLS: f32 = 200_000.0;
 
 pub(super) struct Blend {
     /// Each label's log odds.
@@ -37,31 +39,38 @@ struct Terms {
 }
 
 impl Blend {
-    /// `opinions` holds each stage's held-out scores.
-    pub(super) fn fit(opinions: &[Dense], truth: &Truth<'_>, seed: u64) -> Result<Self, Error> {
-        let (rows, labels) = (truth.cells.rows(), truth.means.len());
-        let half = 0.5 / rows as f32;
-        let priors: Vec<f32> =
-            truth.means.iter().map(|p| ((p + half) / (1.0 - p + half)).ln()).collect();
-
-        // Nearly all cells are clear negatives. A sample of those, weighted up, does as well.
-        let per_row: f32 = truth.means.iter().sum();
-        let least_chance = (4.0 * per_row / labels as f32).max(1.0 / labels as f32);
-        let stride = (rows as f32 * (labels as f32).min(10.0 * per_row) / MOST_CELLS) as usize + 1;
-        let (mut rng, mut terms) = (ChaCha8Rng::seed_from_u64(seed), Terms::new(opinions));
-        let mut examples = Examples::new(terms.cells.rows());
-        for row in (0..rows).step_by(stride) {
-            terms.set(opinions, row, &priors);
-            for (label, cell) in truth.cells.row(row).iter().enumerate() {
-                let Some(is_true) = *cell else { continue };
-                let likely = least_chance + 5.0 * terms.mean_scores()[label];
-                let chance = if is_true { 1.0 } else { likely.min(1.0) };
-                if rng.random::<f32>() < chance {
-                    examples.push(terms.cells.column(label), is_true, chance.recip());
-                }
-            }
-        }
-        Ok(Self { priors, weights: examples.fit()? })
+    /// `opinions` holds each stage's held-out scores. Each fold is blended by a fit on the others.
+    pub(super) fn fit(
+        opinions: &[Dense],
+        truth: &Truth<'_>,
+        folds: &Folds,
+        seed: u64,
+    ) -> Result<Tested<Self>, Error> {
+        let sample_fold = |(fold, Split { train, test }): (usize, &Split)| {
+            let priors = log_odds(&Truth::new(&truth.cells.select_rows(train)));
+            let mut rng = ChaCha8Rng::seed_from_u64(seed);
+            rng.set_stream(fold as u64 + 1);
+            (sample(opinions, truth, test, &priors, &mut rng), priors)
+        };
+        let (samples, priors): (Vec<_>, Vec<_>) =
+            folds.splits.par_iter().enumerate().map(sample_fold).unzip();
+        let terms = COMMON_TERMS + opinions.len();
+        let without = |skipped: Option<usize>| {
+            let kept = samples.iter().enumerate().filter(|(fold, _)| Some(*fold) != skipped);
+            kept.fold(Examples::new(terms), |all, (_, sample)| all.and(sample)).fit()
+        };
+        let fold_scores = |(fold, priors)| {
+            let rows: &Split = &folds.splits[fold];
+            let opinions: Vec<_> =
+                opinions.iter().map(|stage| stage.select_rows(&rows.test)).collect();
+            Ok(Self { priors, weights: without(Some(fold))? }.probabilities(&opinions))
+        };
+        let parts: Vec<_> =
+            priors.into_par_iter().enumerate().map(fold_scores).collect::<Result<_, Error>>()?;
+        Ok((
+            Self { priors: log_odds(truth), weights: without(None)? },
+            folds.gather(&parts, &truth.means),
+        ))
     }
 
     pub(super) fn probabilities(&self, opinions: &[Dense]) -> Dense {
@@ -91,6 +100,38 @@ impl Blend {
         let weights = archive.vector("blend.weights", COMMON_TERMS + stages + 1)?;
         Ok(Self { priors: archive.vector("blend.priors", labels)?, weights })
     }
+}
+
+fn log_odds(truth: &Truth<'_>) -> Vec<f32> {
+    let half = 0.5 / truth.cells.rows() as f32;
+    truth.means.iter().map(|p| ((p + half) / (1.0 - p + half)).ln()).collect()
+}
+
+/// Known cells of `rows`. Nearly all are clear negatives, so a few of those stand for the rest.
+fn sample(
+    opinions: &[Dense],
+    truth: &Truth<'_>,
+    rows: &[usize],
+    priors: &[f32],
+    rng: &mut ChaCha8Rng,
+) -> Examples {
+    let (labels, per_row) = (priors.len() as f32, truth.means.iter().sum::<f32>());
+    let least_chance = (4.0 * per_row).max(1.0) / labels;
+    let expected = truth.cells.rows() as f32 * labels.min(10.0 * per_row);
+    let mut terms = Terms::new(opinions);
+    let mut examples = Examples::new(terms.cells.rows());
+    for &row in rows.iter().step_by((expected / MOST_CELLS) as usize + 1) {
+        terms.set(opinions, row, priors);
+        for (label, cell) in truth.cells.row(row).iter().enumerate() {
+            let Some(is_true) = *cell else { continue };
+            let likely = least_chance + 5.0 * terms.mean_scores()[label].max(0.0);
+            let chance = if is_true { 1.0 } else { likely.min(1.0) };
+            if rng.random::<f32>() < chance {
+                examples.push(terms.cells.column(label), is_true, chance.recip());
+            }
+        }
+    }
+    examples
 }
 
 impl Terms {
@@ -124,7 +165,7 @@ impl Terms {
             self.rivals.select_nth_unstable_by(RIVALS, |a, b| b.total_cmp(a));
             self.rivals.truncate(RIVALS);
         }
-        let best = self.rivals.iter().copied().fold(f32::MIN, f32::max);
+        let best = simd::max(&self.rivals);
         behind.fill(0.1);
         self.rivals
             .iter()

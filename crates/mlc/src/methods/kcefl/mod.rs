@@ -124,8 +124,7 @@ impl Learner for KceflParams {
             opinions.push(held_out);
             second
         });
-        let blend = Blend::fit(&opinions, &truth, task.seed)?;
-        let scores = blend.probabilities(&opinions);
+        let (blend, scores) = Blend::fit(&opinions, &truth, &folds, task.seed)?;
         let missing = self.missing.unwrap_or_else(|| truth.guess_missing(&scores));
         step();
         let fitted = Fitted::new(Kcefl { experts, second, blend }, Rule::threshold(0.5));
