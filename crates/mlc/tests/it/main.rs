@@ -1,0 +1,11 @@
+//! The library as its users see it.
+
+mod comparison_methods;
+mod contract;
+mod damaged_models;
+mod default_method;
+mod label_similarity;
+mod settings;
+mod stored_models;
+mod suggestions;
+mod support;

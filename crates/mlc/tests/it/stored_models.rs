@@ -1,0 +1,50 @@
+//! Model files of format 1 still open, and predict what they did when they were saved.
+
+use std::fs;
+use std::path::PathBuf;
+
+use mlc::matrix::Dense;
+use mlc::{Method, Model};
+use serde::{Deserialize, Serialize};
+
+use crate::support::{fixture, for_each_method, largest_gap, mixed, shrunk};
+
+/// A prediction, row after row.
+#[derive(Serialize, Deserialize)]
+struct Recorded {
+    scores: Vec<f32>,
+    labels: Vec<bool>,
+}
+
+fn paths(method: &Method) -> [PathBuf; 2] {
+    ["mlc", "json"].map(|extension| fixture(&format!("v1/{method}.{extension}")))
+}
+
+#[test]
+fn stored_models_predict_as_recorded() {
+    for_each_method(|method| {
+        let [model, record] = paths(method);
+        assert!(model.exists(), "run `cargo test -p mlc store_missing_models -- --ignored`");
+        let recorded: Recorded = serde_json::from_slice(&fs::read(record).unwrap()).unwrap();
+        let now = Model::load(model).unwrap().predict(&mixed()).unwrap();
+        let then = Dense::from_vec(now.scores.rows(), now.scores.cols(), recorded.scores).unwrap();
+        // Processors round products differently.
+        assert!(largest_gap(&now.scores, &then) < 1e-4, "{method}");
+        assert_eq!(now.labels.as_slice(), recorded.labels, "{method}");
+    });
+}
+
+#[test]
+#[ignore = "writes to tests/fixtures; run it after adding a method"]
+fn store_missing_models() {
+    for_each_method(|method| {
+        let [path, record] = paths(method);
+        if !path.exists() {
+            let model = Model::fit(&mixed(), &shrunk(method)).unwrap();
+            let prediction = model.predict(&mixed()).unwrap();
+            let (scores, labels) = (prediction.scores.into_vec(), prediction.labels.into_vec());
+            fs::write(record, serde_json::to_vec(&Recorded { scores, labels }).unwrap()).unwrap();
+            model.save(path).unwrap();
+        }
+    });
+}
