@@ -1,11 +1,13 @@
 //! Project tasks: reproducing the papers' tables, CI and release checks.
 
+mod bench_peers;
 mod ci;
 mod datasets;
 mod progress;
 mod regression;
 mod release;
 mod reproduce;
+mod simulation;
 mod workspace;
 
 use clap::Parser;
@@ -22,6 +24,8 @@ enum Task {
     FetchDatasets(datasets::FetchArgs),
     /// Compare every method's scores on a small grid with the stored baseline
     CheckRegression(regression::Args),
+    /// Time mlc beside its peers, which are installed into a throw-away Python environment
+    BenchPeers(bench_peers::Args),
     /// Install, package and depend on the last commit, from outside the checkout
     CheckRelease(release::Args),
     /// Check formatting, lints, docs, tests and the regression baseline
@@ -34,6 +38,7 @@ fn main() -> anyhow::Result<()> {
         Task::WriteDocs(args) => reproduce::write_docs(&args),
         Task::FetchDatasets(args) => datasets::fetch(&args),
         Task::CheckRegression(args) => regression::run(&args),
+        Task::BenchPeers(args) => bench_peers::run(&args),
         Task::CheckRelease(args) => release::run(&args),
         Task::Ci(data) => ci::run(data),
     }

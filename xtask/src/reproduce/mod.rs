@@ -116,7 +116,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     } else {
         let simulation = (args.datasets.is_empty() && args.methods.is_empty()).then(|| {
             eprintln!("running the simulation");
-            anyhow::Ok(mlc_experiment::Document::new("Simulation"))
+            crate::simulation::report(args.quick)
         });
         let circumstances = Circumstances {
             simulation: simulation.transpose()?,

@@ -1,0 +1,120 @@
+//! The library calls that have a peer.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use anyhow::Result;
+use mlc::data::{Dataset, Encoder, ReadOptions};
+use mlc::lbfgs::Lbfgs;
+use mlc::linear::{LogisticOptions, LogisticParams};
+use mlc::matrix::Rows;
+use mlc::metrics::{self, Metric};
+use mlc::spd_geometry::{self, group_similarity};
+use mlc::{Method, Model};
+
+use crate::rosenbrock::{MEMORY, describe, start, target, valley};
+use crate::timing::{Outcome, best_time};
+
+fn part(folder: &Path, file: &str) -> Result<Dataset> {
+    Ok(Dataset::read(folder.join(file), &ReadOptions::default())?)
+}
+
+fn encoded(data: &Dataset) -> Result<Rows> {
+    Ok(Encoder::fit(data)?.encode(data)?.joined().into_owned())
+}
+
+pub(crate) fn read(file: &Path) -> Result<Outcome> {
+    let options = ReadOptions { allow_unlabelled: true, ..ReadOptions::default() };
+    let (time, data) = best_time(|| Ok(Dataset::read(file, &options)?))?;
+    Ok(Outcome { time, result: format!("{} rows", data.rows()) })
+}
+
+pub(crate) fn encode(folder: &Path) -> Result<Outcome> {
+    let data = part(folder, "train.arff")?;
+    let (time, features) = best_time(|| Ok(Encoder::fit(&data)?.encode(&data)?))?;
+    Ok(Outcome { time, result: format!("{} terms", features.cols()) })
+}
+
+pub(crate) fn similarity(folder: &Path) -> Result<Outcome> {
+    let data = part(folder, "train.arff")?;
+    let (rows, labels) = (encoded(&data)?, data.labels());
+    let members =
+        |label| (0..data.rows()).filter(|&row| labels[(row, label)] == Some(true)).collect();
+    let (time, similarity) = best_time(|| {
+        let groups: Vec<Vec<usize>> = (0..labels.cols()).map(members).collect();
+        Ok(group_similarity(&rows, &groups, spd_geometry::Metric::default())?)
+    })?;
+    Ok(Outcome { time, result: format!("mean {:.4}", similarity.mean()) })
+}
+
+pub(crate) fn ml_knn(folder: &Path) -> Result<Outcome> {
+    let (train, test) = (part(folder, "train.arff")?, part(folder, "test.arff")?);
+    let method: Method = "ml-knn".parse()?;
+    let (time, prediction) = best_time(|| Ok(Model::fit(&train, &method)?.predict(&test)?))?;
+    let (truth, predicted) = (test.labels(), prediction.labels.as_slice());
+    let report = metrics::evaluate::<f32>(truth.as_slice(), predicted, None, truth.cols())?;
+    Ok(Outcome {
+        time,
+        result: format!("micro-F1 {:.3}", report.get(Metric::MicroF1).unwrap_or(0.0)),
+    })
+}
+
+/// LIBLINEAR's objective. In a chain, each label also sees the labels before it.
+pub(crate) fn logistic(folder: &Path, chained: bool) -> Result<Outcome> {
+    let data = part(folder, "train.arff")?;
+    let mut rows = encoded(&data)?;
+    let features = rows.cols();
+    let comes_before = |column: usize, label: usize| column < features + label;
+    let mut options = LogisticOptions::default();
+    if chained {
+        rows = rows.beside(&data.labels().map(|cell| f32::from(cell == Some(true))).into());
+        options.uses = Some(&comes_before);
+    }
+    let params = LogisticParams { intercept_penalty: 1.0, ..LogisticParams::default() };
+    let (time, fit) = best_time(|| Ok(params.fit_with(&rows, data.labels(), &options)?))?;
+    let objective: f64 = fit.reports.iter().map(|report| f64::from(report.objective)).sum();
+    Ok(Outcome { time, result: format!("objective {objective:.1}") })
+}
+
+pub(crate) fn lbfgs(variables: usize) -> Result<Outcome> {
+    let objective = |x: &[f64], gradient: &mut [f64]| {
+        let mut total = 0.0;
+        for (pair, gradient) in x.as_chunks().0.iter().zip(gradient.as_chunks_mut().0) {
+            let (value, slopes) = valley(pair);
+            (total, *gradient) = (total + value, slopes);
+        }
+        total
+    };
+    let lbfgs =
+        Lbfgs { memory: MEMORY, gradient_tolerance: 0.0, value_tolerance: 0.0, ..Lbfgs::default() };
+    let (time, report) = best_time(|| {
+        Ok(lbfgs.minimize_with(&mut start(variables), objective, |step| {
+            if step.value <= target(variables) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })?)
+    })?;
+    Ok(Outcome { time, result: describe(report.value, report.iterations as u64) })
+}
+
+/// On the same cells as `peers/metrics.py`.
+pub(crate) fn metrics(rows: usize, labels: usize) -> Result<Outcome> {
+    let cells = 0..(rows * labels) as u64;
+    let truth: Vec<_> = cells.clone().map(|cell| Some(uniform(2 * cell) < 0.05)).collect();
+    let score = |(cell, &truth)| 0.7 * uniform(2 * cell + 1) + 0.3 * f64::from(truth == Some(true));
+    let scores: Vec<f32> = cells.zip(&truth).map(score).map(|score| score as f32).collect();
+    let predicted: Vec<bool> = scores.iter().map(|&score| score > 0.65).collect();
+    let (time, report) =
+        best_time(|| Ok(metrics::evaluate(&truth, &predicted, Some(&scores), labels)?))?;
+    let [f1, precision] =
+        [Metric::MicroF1, Metric::AveragePrecision].map(|m| report.get(m).unwrap_or(0.0));
+    Ok(Outcome { time, result: format!("micro-F1 {f1:.4}, average precision {precision:.4}") })
+}
+
+/// A number in `[0, 1)` from a hash that NumPy can compute too.
+fn uniform(key: u64) -> f64 {
+    let mix = |bits: u64| (bits ^ (bits >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mix(mix(mix(key))) >> 11) as f64 / (1_u64 << 53) as f64
+}
