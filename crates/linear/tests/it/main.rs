@@ -1,6 +1,6 @@
 //! The solvers against independent answers.
 
-mod kernel;
 mod cross_product;
+mod kernel;
 mod logistic;
 mod proximal;
