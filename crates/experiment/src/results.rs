@@ -52,7 +52,7 @@ pub struct DatasetInfo {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MethodColumn {
-    /// Its name and any changed settings, such as `ml-knn k=5`.
+    /// Its name and any changed settings, such as `ml-knn neighbours=5`.
     pub name: String,
     /// Its title, origin and changed settings, such as `kCeFL (ours)`.
     pub title: String,

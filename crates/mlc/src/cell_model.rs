@@ -11,6 +11,8 @@ use crate::Error;
 
 /// The precision of the prior on each term's weight, per unit of that term's variance.
 const PENALTY: f64 = 5.0;
+/// Stops the fit from magnifying a term that hardly varies, whose pattern is mostly chance.
+const LEAST_PENALTY: f64 = 1.0;
 const MOST_STEPS: usize = 30;
 
 /// Weighted cells to fit on.
@@ -74,14 +76,14 @@ impl Examples {
         Ok(change.into_iter().map(|weight| weight as f32).collect())
     }
 
-    /// Scaled by each term's variance, so that units do not matter. A constant term is an intercept.
+    /// Scaled by each term's variance. A constant term is an intercept.
     fn penalties(&self) -> Vec<f64> {
         let count = self.outcomes.len().max(1) as f64;
         let penalty = |term| {
             let values = || self.terms.iter().skip(term).step_by(self.width).map(|&v| f64::from(v));
             let mean = values().sum::<f64>() / count;
             let variance = values().map(|value| (value - mean).powi(2)).sum::<f64>() / count;
-            PENALTY * (variance + 1e-2 * mean * mean + 1e-4)
+            PENALTY * (variance + 1e-2 * mean * mean) + LEAST_PENALTY
         };
         (0..self.width).into_par_iter().map(penalty).collect()
     }

@@ -59,7 +59,7 @@ fn it_never_passes_by_comparing_nothing_or_other_splits() {
     let error = baseline.check(&run(dataset("b", 1), &["br"])).unwrap_err();
     assert!(error.to_string().contains("no case of this run"));
 
-    let partial = baseline.check(&run(dataset("a", 1), &["br", "ml-knn k=3"])).unwrap();
+    let partial = baseline.check(&run(dataset("a", 1), &["br", "ml-knn neighbours=3"])).unwrap();
     assert_eq!((partial.compared, partial.new.len(), partial.not_run.len()), (12, 2, 2));
 
     results.protocol.seed = 7;

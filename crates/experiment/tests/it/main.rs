@@ -16,7 +16,7 @@ fn dataset(name: &str, seed: u64) -> NamedDataset {
     NamedDataset { name: name.into(), data: synthetic(&params) }
 }
 
-/// A method from its name and settings, such as `ml-knn k=3`.
+/// A method from its name and settings, such as `ml-knn neighbours=3`.
 fn method(description: &str) -> Method {
     let mut words = description.split(' ');
     let mut method: Method = words.next().unwrap().parse().unwrap();

@@ -7,7 +7,8 @@ use crate::{dataset, experiment};
 /// Results in which the three methods have the micro-F1 that `score(data set, method)` gives.
 fn staged(datasets: u64, score: impl Fn(usize, usize) -> f64) -> Results {
     let datasets: Vec<_> = (0..datasets).map(|seed| dataset(&format!("set{seed}"), seed)).collect();
-    let mut experiment = experiment(&datasets, &["ml-knn", "ml-knn k=3", "ml-knn k=5"]);
+    let mut experiment =
+        experiment(&datasets, &["ml-knn", "ml-knn neighbours=3", "ml-knn neighbours=5"]);
     experiment.metrics = vec![Metric::MicroF1];
     let mut results = experiment.run(&RunOptions::default()).unwrap();
     for (index, case) in results.cases.iter_mut().enumerate() {
@@ -25,7 +26,10 @@ fn five_data_sets_are_ranked_one_block_each() {
     let results = staged(5, |set, method| [0.5, if set == 0 { 0.625 } else { 0.25 }, 0.75][method]);
     let text = results.ranking().to_markdown();
     assert!(text.contains("| Micro-F1 | 2.20 | 2.80 | **1.00** | 8.4 | 0.015 |"), "{text}");
-    assert!(text.contains("| ML-kNN k=5 | ML-kNN | 0.250 | 5 | 0 | 0.062 | 0.188 |"), "{text}");
+    assert!(
+        text.contains("| ML-kNN neighbours=5 | ML-kNN | 0.250 | 5 | 0 | 0.062 | 0.188 |"),
+        "{text}"
+    );
     assert!(text.contains("too few data sets"), "{text}");
 }
 
@@ -36,7 +40,7 @@ fn a_method_with_a_failed_split_has_no_mean_and_no_rank() {
     let text = results.report().to_markdown();
     assert!(text.contains("| 0.250 ± 0.000 | **0.500** ± 0.000 | 1 of 2 failed |"), "{text}");
     assert!(text.contains("| Micro-F1 | 2.00 | **1.00** |"), "{text}");
-    assert!(text.contains("not all their jobs are done: ML-kNN k=5."), "{text}");
+    assert!(text.contains("not all their jobs are done: ML-kNN neighbours=5."), "{text}");
     assert!(text.contains("p-values are optimistic"), "{text}");
 }
 

@@ -91,7 +91,7 @@ fn a_result_is_reused_only_for_the_same_inputs() {
     assert_eq!(reused(&original, |_| {}), 0);
     assert_eq!(reused(&renamed, |_| {}), 4);
     assert_eq!(reused(&edited, |_| {}), 0);
-    assert_eq!(reused(&original, |e| e.methods = vec![method("ml-knn k=3")]), 0);
+    assert_eq!(reused(&original, |e| e.methods = vec![method("ml-knn neighbours=3")]), 0);
     assert_eq!(reused(&original, |e| e.protocol.seed = 1), 0);
     assert_eq!(reused(&original, |e| e.protocol.stratified = true), 0);
     assert_eq!(reused(&original, |e| e.protocol.optimize = Some(Target::MacroF1)), 0);

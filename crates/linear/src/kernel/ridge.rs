@@ -25,8 +25,8 @@ impl KernelRidgeParams {
         check_positive("ridge", self.ridge)
     }
 
-    /// Factorises the exact problem, in `n²` floats and `n³/3` operations. It has no intercept, so
-    /// centre the targets.
+    /// Factorises the exact problem, in `n²` floats and `n³/3` operations. The intercept `b` adds
+    /// `b²` to `‖f‖²`, which many rows outweigh.
     ///
     /// # Errors
     /// If a setting is out of range, or rounding leaves the kernel matrix indefinite.
@@ -38,6 +38,8 @@ impl KernelRidgeParams {
             distances.from(points, rows.clone(), cells);
             for (row, cells) in rows.zip(cells.chunks_exact_mut(n)) {
                 self.kernel.apply(&mut cells[row..]);
+                // A constant in the kernel is an intercept.
+                cells[row..].iter_mut().for_each(|cell| *cell += 1.0);
                 cells[row] += self.ridge;
             }
         });
@@ -93,12 +95,17 @@ impl<'a> KernelRidge<'a> {
         check_size("rows of targets", targets.rows(), self.points.rows())?;
         Ok(match &self.system {
             System::Landmarks(landmarks) => landmarks.fit(self.points, targets),
-            System::Exact(factor) => KernelModel {
-                kernel: self.kernel,
-                centres: self.points.clone(),
-                coefficients: factor.solve(targets),
-                intercepts: vec![0.0; targets.cols()],
-            },
+            System::Exact(factor) => {
+                let (coefficients, rows) = (factor.solve(targets), targets.rows() as f64);
+                let means = coefficients.column_means().into_iter();
+                let intercepts = means.map(|mean| (mean * rows) as f32).collect();
+                KernelModel {
+                    kernel: self.kernel,
+                    centres: self.points.clone(),
+                    coefficients,
+                    intercepts,
+                }
+            }
         })
     }
 

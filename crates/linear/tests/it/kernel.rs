@@ -24,7 +24,7 @@ fn the_coefficients_solve_the_regularised_system() {
     let params = KernelRidgeParams { kernel: Kernel::Gaussian(0.7), ridge: 0.1 };
     let model = params.factorise(&points).unwrap().fit(&targets).unwrap();
     let x = points.parts()[0].beside(&points.parts()[1]).to_dense();
-    let kernel = |i, j| (-0.7 * simd::squared_distance(x.row(i), x.row(j))).exp();
+    let kernel = |i, j| 1.0 + (-0.7 * simd::squared_distance(x.row(i), x.row(j))).exp();
     let fitted = Rows::from(Dense::from_fn(ROWS, ROWS, kernel)).times(&model.coefficients);
     assert_close(model.predict(&points).as_slice(), fitted.as_slice(), 1e-4);
     let restored = fitted.zip_map(&model.coefficients, |fitted, alpha| fitted + 0.1 * alpha);

@@ -151,7 +151,7 @@ fn methods_that_model_dependence_learn_an_exclusive_or() {
 #[test]
 fn a_shape_out_of_reach_is_refused_with_advice() {
     let wide =
-        SyntheticParams { rows: 500, features: 100_000, labels: 5000, sparse: true, seed: 0 };
+        SyntheticParams { rows: 500, features: 100_000, labels: 8000, sparse: true, seed: 0 };
     let wide = synthetic(&wide);
     for name in ["llsf-dl", "lcfm", "chains", "rakel"] {
         let error = Model::fit(&wide, &method(name, &[])).unwrap_err();

@@ -10,7 +10,8 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::first_stage::Tested;
-use super::truth::{Folds, Truth};
+use super::folds::Folds;
+use super::truth::Truth;
 use crate::Error;
 use crate::archive::{Reader, Writer};
 use crate::cell_model::Examples;
@@ -47,7 +48,7 @@ impl Blend {
         seed: u64,
     ) -> Result<Tested<Self>, Error> {
         let sample_fold = |(fold, Split { train, test }): (usize, &Split)| {
-            let priors = log_odds(&Truth::new(&truth.cells.select_rows(train)));
+            let priors = log_odds(&truth.select_rows(train));
             let mut rng = ChaCha8Rng::seed_from_u64(seed);
             rng.set_stream(fold as u64 + 1);
             (sample(opinions, truth, test, &priors, &mut rng), priors)

@@ -10,9 +10,10 @@ use mlc_splits::Split;
 use rayon::prelude::*;
 
 use super::expert::Expert;
+use super::folds::Folds;
 use super::search::{Choice, Search};
 use super::second_stage::SecondStage;
-use super::truth::{Folds, Truth};
+use super::truth::Truth;
 use super::view::{Lens, View};
 use crate::Error;
 

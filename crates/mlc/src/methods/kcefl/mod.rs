@@ -4,6 +4,7 @@
 mod blend;
 mod expert;
 mod first_stage;
+mod folds;
 mod search;
 mod second_stage;
 #[cfg(test)]
@@ -20,8 +21,9 @@ use serde::{Deserialize, Serialize};
 use self::blend::Blend;
 use self::expert::Expert;
 use self::first_stage::{FirstStage, Route};
+use self::folds::Folds;
 use self::second_stage::SecondStage;
-use self::truth::{Folds, Truth};
+use self::truth::Truth;
 use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
@@ -56,7 +58,7 @@ pub struct KceflParams {
     /// Whether labels also learn from each other's scores. Default true.
     pub second_stage: bool,
     /// The share of true tags that the training rows lack, from 0 to 0.9. It lowers the threshold
-    /// that is tuned for an F1. By default it is estimated.
+    /// that is tuned for an F1. By default 0.2, and up to 0.45 if hardly any row has two tags.
     pub missing: Option<f32>,
 }
 
@@ -125,7 +127,7 @@ impl Learner for KceflParams {
             second
         });
         let (blend, scores) = Blend::fit(&opinions, &truth, &folds, task.seed)?;
-        let missing = self.missing.unwrap_or_else(|| truth.guess_missing(&scores));
+        let missing = self.missing.unwrap_or_else(|| truth.guess_missing());
         step();
         let fitted = Fitted::new(Kcefl { experts, second, blend }, Rule::threshold(0.5));
         Ok(Fitted { held_out: Some(HeldOut { scores, missing }), ..fitted })

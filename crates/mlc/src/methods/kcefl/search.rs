@@ -7,7 +7,8 @@ use mlc_linear::{Kernel, KernelRidgeParams};
 use rayon::prelude::*;
 
 use super::first_stage::Route;
-use super::truth::{Folds, Truth};
+use super::folds::Folds;
+use super::truth::Truth;
 use super::view::View;
 use crate::Error;
 
@@ -119,6 +120,6 @@ impl<'a> Search<'a> {
             [] => choice.params().factorise(&points),
             _ => choice.params().factorise_on(&points, &self.landmarks),
         };
-        Ok(self.truth.squared_error(&self.truth.leave_one_out(&ridge.map_err(Error::solver)?)?.1))
+        self.truth.left_out_error(&ridge.map_err(Error::solver)?)
     }
 }

@@ -9,7 +9,8 @@ use mlc_splits::Split;
 
 use super::expert::{load_kernel_model, save_kernel_model};
 use super::first_stage::Tested;
-use super::truth::{Folds, Truth};
+use super::folds::Folds;
+use super::truth::Truth;
 use crate::Error;
 use crate::archive::{Reader, Writer};
 

@@ -1,24 +1,17 @@
-//! The training labels as regression targets, and the folds that hide some of them.
+//! The training labels as regression targets.
 
 use std::borrow::Cow;
 
 use mlc_data::Labels;
 use mlc_linear::{KernelModel, KernelRidge};
 use mlc_matrix::{Dense, simd};
-use mlc_splits::Split;
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 
 use crate::Error;
 
 /// Times that unknown cells are replaced by their leave-one-out scores.
-const IMPUTATIONS: usize = 4;
+const IMPUTATIONS: usize = 2;
 
 /// Label cells, and each label's share of the known ones.
-///
-/// A part keeps the shares of the whole. Its own would be higher just where a label is rarer in the
-/// rows left out, and the blend would learn to read that.
 #[derive(Clone)]
 pub(super) struct Truth<'a> {
     pub(super) cells: Cow<'a, Labels>,
@@ -29,20 +22,13 @@ pub(super) struct Truth<'a> {
 
 impl<'a> Truth<'a> {
     pub(super) fn new(cells: &'a Labels) -> Self {
-        let yes = cells.map(|cell| u8::from(cell == Some(true))).column_means();
-        let known = cells.map(|cell| u8::from(cell.is_some())).column_means();
-        let mean =
-            |(yes, &known): (&f64, &f64)| if known > 0.0 { (yes / known) as f32 } else { 0.0 };
-        let means = yes.iter().zip(&known).map(mean).collect();
-        Self {
-            cells: Cow::Borrowed(cells),
-            means,
-            complete: known.iter().all(|&share| share == 1.0),
-        }
+        let (means, complete) = (known_means(cells), !cells.as_slice().contains(&None));
+        Self { cells: Cow::Borrowed(cells), means, complete }
     }
 
+    /// A part has its own means: those of the whole would give away how common each label is in the rest.
     fn with_cells(&self, cells: Labels) -> Self {
-        Self { cells: Cow::Owned(cells), means: self.means.clone(), complete: self.complete }
+        Self { means: known_means(&cells), cells: Cow::Owned(cells), complete: self.complete }
     }
 
     pub(super) fn select_rows(&self, rows: &[usize]) -> Self {
@@ -50,8 +36,7 @@ impl<'a> Truth<'a> {
     }
 
     pub(super) fn select_labels(&self, labels: &[usize]) -> Self {
-        let means = labels.iter().map(|&label| self.means[label]).collect();
-        Self { cells: Cow::Owned(self.cells.select_cols(labels)), means, complete: self.complete }
+        self.with_cells(self.cells.select_cols(labels))
     }
 
     /// A copy in which every cell of `rows` is unknown.
@@ -115,6 +100,23 @@ impl<'a> Truth<'a> {
         Ok((model, scores))
     }
 
+    /// The squared leave-one-out error over the known cells.
+    ///
+    /// Unknown cells stay at their label's mean: imputed, they would hand a row's labels back to it,
+    /// and favour the sharpest kernel. That shrinks the scores, so they are stretched to fit.
+    pub(super) fn left_out_error(&self, ridge: &KernelRidge<'_>) -> Result<f64, Error> {
+        let targets = self.centred();
+        let (_, scores) = ridge.leave_one_out(&targets).map_err(Error::solver)?;
+        let pairs = targets.as_slice().iter().zip(scores.as_slice()).zip(self.cells.as_slice());
+        let known = pairs
+            .filter(|(_, cell)| cell.is_some())
+            .map(|((&y, &s), _)| (f64::from(y), f64::from(s)));
+        let [yy, ys, ss] =
+            known.fold([0.0; 3], |[yy, ys, ss], (y, s)| [yy + y * y, ys + y * s, ss + s * s]);
+        let stretch = if self.complete { 1.0 } else { (ys / ss).max(1.0) };
+        Ok(yy - 2.0 * stretch * ys + stretch * stretch * ss)
+    }
+
     /// The sum of squared differences from `scores`, over the known cells.
     pub(super) fn squared_error(&self, scores: &Dense) -> f64 {
         let pairs = self.cells.as_slice().iter().zip(scores.as_slice());
@@ -123,48 +125,26 @@ impl<'a> Truth<'a> {
 
     /// A guess at the share of true labels that the rows lack.
     ///
-    /// If a share `m` is missing, even the surest cells say yes only `1 − m` of the time, so their
-    /// errors bound `m`. The guess leans high, because F1 is flat near its best threshold: one that
-    /// is too low costs little when nothing is missing, and gains much when something is.
-    pub(super) fn guess_missing(&self, scores: &Dense) -> f32 {
-        let known =
-            || self.cells.as_slice().iter().zip(scores.as_slice()).filter(|(c, _)| c.is_some());
-        let surest = known().filter(|(cell, _)| **cell == Some(true)).count() / 10;
-        let mut chances: Vec<f32> = known().map(|(_, &score)| score).collect();
-        let (top, last, _) = chances.select_nth_unstable_by(surest, |a, b| b.total_cmp(a));
-        let precision = (top.iter().sum::<f32>() + *last) / (surest + 1) as f32;
-        (0.15 + 0.55 * (1.0 - precision)).min(0.4)
+    /// F1 is flat near its best threshold, so guessing a fifth costs little when nothing is missing,
+    /// and gains much when something is. If hardly any row has a second tag, those who tagged may
+    /// have stopped at one, and the guess is higher.
+    pub(super) fn guess_missing(&self) -> f32 {
+        let has_one_tag = |row: &&[Option<bool>]| {
+            row.contains(&Some(true))
+                && row.iter().filter(|&&cell| cell != Some(false)).count() == 1
+        };
+        let single = self.cells.iter_rows().filter(has_one_tag).count() as f32;
+        0.2 + 0.25 * (single / self.cells.rows() as f32).powi(8)
     }
 }
 
-/// Random folds, and a random order to draw samples and landmarks from.
-pub(super) struct Folds {
-    /// Empty for a single row.
-    pub(super) splits: Vec<Split>,
-    order: Vec<usize>,
-}
-
-impl Folds {
-    pub(super) fn new(rows: usize, count: usize, seed: u64) -> Self {
-        let mut order: Vec<usize> = (0..rows).collect();
-        order.shuffle(&mut ChaCha8Rng::seed_from_u64(!seed));
-        let splits = mlc_splits::random_folds(rows, count.min(rows), seed).unwrap_or_default();
-        Self { splits, order }
-    }
-
-    /// `count` random rows, or all.
-    pub(super) fn sample(&self, count: usize) -> &[usize] {
-        &self.order[..count.min(self.order.len())]
-    }
-
-    /// Puts the scores of each fold's test rows into one matrix. A row in no fold gets `means`.
-    pub(super) fn gather(&self, parts: &[Dense], means: &[f32]) -> Dense {
-        let mut scores = Dense::from_fn(self.order.len(), means.len(), |_, label| means[label]);
-        for (split, part) in self.splits.iter().zip(parts) {
-            for (&row, values) in split.test.iter().zip(part.iter_rows()) {
-                scores.row_mut(row).copy_from_slice(values);
-            }
+fn known_means(cells: &Labels) -> Vec<f32> {
+    let (mut yes, mut known) = (vec![0_u32; cells.cols()], vec![0_u32; cells.cols()]);
+    for row in cells.iter_rows() {
+        for ((yes, known), &cell) in yes.iter_mut().zip(&mut known).zip(row) {
+            *yes += u32::from(cell == Some(true));
+            *known += u32::from(cell.is_some());
         }
-        scores
     }
+    yes.iter().zip(known).map(|(&yes, known)| yes as f32 / known.max(1) as f32).collect()
 }
