@@ -23,6 +23,8 @@ pub struct FitOptions<'a> {
     /// Tunes the decision rule for this metric, on held-out scores. Without it, `kcefl` tunes for
     /// micro-F1 and other methods keep their papers' rules; with it, those train five times.
     pub optimize: Option<Target>,
+    /// Trains even if the method would pass the limits on memory and time. Default false.
+    pub no_limits: bool,
     /// Told the share of the work that is done, from 0 to 1, possibly from several threads.
     pub progress: Option<&'a (dyn Fn(f64) + Sync)>,
 }
@@ -64,7 +66,9 @@ pub(crate) fn train(
     method.validate()?;
     let encoder = Encoder::fit(data)?;
     let (features, labels) = labelled_part(encoder.encode(data)?, data.labels())?;
-    cost::check(method, &Size::of(&features, &labels))?;
+    if !options.no_limits {
+        cost::check(method, &Size::of(&features, &labels))?;
+    }
     let task = Task {
         features: &features,
         labels: &labels,

@@ -55,7 +55,8 @@ impl Suggest {
 
         let bar = console.bar("Training");
         let progress = |share| bar.set(share);
-        let options = FitOptions { seed: self.seed, optimize: None, progress: Some(&progress) };
+        let options =
+            FitOptions { seed: self.seed, progress: Some(&progress), ..FitOptions::default() };
         let suggestions = mlc::suggest(&data, self.top, &options)?;
         drop(bar);
         let untagged = suggestions.iter().filter(|found| !is_tagged(&data, found.row)).count();

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Args;
 use mlc::data::Dataset;
 use mlc::metrics::Metric;
@@ -44,6 +44,10 @@ pub(crate) struct Train {
     #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
 
+    /// Train even if that would take over 16 GiB, or half an hour on two cores
+    #[arg(long)]
+    no_limits: bool,
+
     #[command(flatten)]
     read: ReadArgs,
 }
@@ -59,9 +63,17 @@ impl Train {
 
         let (start, bar) = (Instant::now(), console.bar("Training"));
         let progress = |share| bar.set(share);
-        let options =
-            FitOptions { seed: self.seed, optimize: self.optimize, progress: Some(&progress) };
-        let model = Model::fit_with(&data, &self.method, &options)?;
+        let options = FitOptions {
+            seed: self.seed,
+            optimize: self.optimize,
+            no_limits: self.no_limits,
+            progress: Some(&progress),
+        };
+        let model =
+            Model::fit_with(&data, &self.method, &options).map_err(|error| match error {
+                mlc::Error::TooLarge { .. } => anyhow!("{error}; or pass --no-limits"),
+                _ => error.into(),
+            })?;
         drop(bar);
         output.write_all(model.to_bytes()?)?;
 
