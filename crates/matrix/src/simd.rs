@@ -47,7 +47,7 @@ pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
 
 /// `y += alpha · x`.
 pub fn axpy(y: &mut [f32], alpha: f32, x: &[f32]) {
-    update(y, x, |y, x| y + alpha * x);
+    update(y, x, move |y, x| y + alpha * x);
 }
 
 /// `yᵢ = f(yᵢ, xᵢ)`.
@@ -56,7 +56,13 @@ pub fn update(y: &mut [f32], x: &[f32], f: impl Fn(f32, f32) -> f32) {
     assert_eq!(y.len(), x.len(), "lengths differ");
     vectorised(
         #[inline(always)]
-        || {
+        move || {
+            // Each group is read whole before it is written. Otherwise a write might change what `f`
+            // refers to, as far as the compiler knows, and the loop would stay scalar.
+            let ((groups, y), (others, x)) = (y.as_chunks_mut::<8>(), x.as_chunks::<8>());
+            for (group, other) in groups.iter_mut().zip(others) {
+                *group = std::array::from_fn(|lane| f(group[lane], other[lane]));
+            }
             for (y, &x) in y.iter_mut().zip(x) {
                 *y = f(*y, x);
             }
@@ -64,9 +70,24 @@ pub fn update(y: &mut [f32], x: &[f32], f: impl Fn(f32, f32) -> f32) {
     );
 }
 
+/// `yᵢ = f(yᵢ)`.
+#[inline(always)]
+pub fn map(y: &mut [f32], f: impl Fn(f32) -> f32) {
+    vectorised(
+        #[inline(always)]
+        move || {
+            let (groups, rest) = y.as_chunks_mut::<8>();
+            for group in groups {
+                *group = std::array::from_fn(|lane| f(group[lane]));
+            }
+            rest.iter_mut().for_each(|y| *y = f(*y));
+        },
+    );
+}
+
 /// Turns one row's dot products with others into squared distances, given the squared lengths.
 pub fn dots_to_squared_distances(dots: &mut [f32], own_norm: f32, other_norms: &[f32]) {
-    update(dots, other_norms, |dot, other| (own_norm + other - 2.0 * dot).max(0.0));
+    update(dots, other_norms, move |dot, other| (own_norm + other - 2.0 * dot).max(0.0));
 }
 
 /// `1 / (1 + e⁻ˣ)` in place.

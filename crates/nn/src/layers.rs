@@ -90,10 +90,10 @@ pub(crate) fn softmax(logits: &mut [f32], total: f32) -> f64 {
     // Smaller probabilities change no sum, but their products become subnormal, which is slow.
     const LEAST: f32 = -40.0;
     let top = simd::max(logits);
-    logits.iter_mut().for_each(|logit| *logit = (*logit - top).clamp(LEAST, 0.0));
+    simd::map(logits, |logit| (logit - top).clamp(LEAST, 0.0));
     simd::exp(logits);
     let sum = simd::sum(logits);
     let scale = total / sum;
-    logits.iter_mut().for_each(|value| *value *= scale);
+    simd::map(logits, |value| value * scale);
     f64::from(top) + f64::from(sum).ln()
 }

@@ -34,17 +34,10 @@ impl Kernel {
     fn apply(self, cells: &mut [f32]) {
         // Smaller similarities change no sum, but their products become subnormal, which is slow.
         const FARTHEST: f32 = 20.0;
-        simd::vectorised(
-            #[inline(always)]
-            || match self {
-                Self::Gaussian(gamma) => {
-                    cells.iter_mut().for_each(|d| *d = -(gamma * *d).min(FARTHEST));
-                }
-                Self::Laplace(gamma) => {
-                    cells.iter_mut().for_each(|d| *d = -(gamma * *d + 1e-3).sqrt().min(FARTHEST));
-                }
-            },
-        );
+        match self {
+            Self::Gaussian(gamma) => simd::map(cells, |d| -(gamma * d).min(FARTHEST)),
+            Self::Laplace(gamma) => simd::map(cells, |d| -(gamma * d + 1e-3).sqrt().min(FARTHEST)),
+        }
         simd::exp(cells);
     }
 }
