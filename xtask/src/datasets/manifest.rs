@@ -17,6 +17,8 @@ pub(crate) struct Entry {
     pub(super) source: String,
     /// The files whose rows together are the data set; none if it is not read as one.
     pub(super) rows_in: Vec<String>,
+    /// For a table with no header row, the position of its tags column.
+    pub(super) tags_in: Option<String>,
     /// By path within a data folder.
     pub(super) sha256: BTreeMap<String, String>,
 }

@@ -47,7 +47,9 @@ impl DataArgs {
             "{name} needs options to be read; give its files to `mlc`"
         );
         let folder = places.folder_of(entry)?;
-        read(&entry.rows_in.iter().map(|file| folder.join(file)).collect::<Vec<_>>())
+        let (tags, no_header) = (entry.tags_in.clone(), entry.tags_in.is_some());
+        let options = ReadOptions { tags, no_header, ..ReadOptions::default() };
+        read(&entry.rows_in.iter().map(|file| folder.join(file)).collect::<Vec<_>>(), &options)
     }
 
     /// Loads each data set that is at hand, and says which are skipped. A name that does not
@@ -97,10 +99,9 @@ fn generated(name: &str) -> Option<SyntheticParams> {
 }
 
 /// Reads one file of any format, or several ARFF files with the same header as one.
-fn read(parts: &[PathBuf]) -> Result<Dataset> {
-    let options = ReadOptions::default();
+fn read(parts: &[PathBuf], options: &ReadOptions) -> Result<Dataset> {
     if let [whole] = parts {
-        return Ok(Dataset::read(whole, &options)?);
+        return Ok(Dataset::read(whole, options)?);
     }
     let mut joined = fs::read_to_string(&parts[0])?;
     for part in &parts[1..] {
@@ -109,7 +110,7 @@ fn read(parts: &[PathBuf]) -> Result<Dataset> {
             text.split_once("@data").with_context(|| format!("{} has no @data", part.display()))?;
         joined += rows.1;
     }
-    Ok(Dataset::parse(joined.as_bytes(), &parts[0], &options)?)
+    Ok(Dataset::parse(joined.as_bytes(), &parts[0], options)?)
 }
 
 #[derive(clap::Args)]
