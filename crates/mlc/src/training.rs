@@ -65,7 +65,14 @@ pub(crate) fn train(
 ) -> Result<(Model, Option<HeldOut>), Error> {
     method.validate()?;
     let encoder = Encoder::fit(data)?;
-    let (features, labels) = labelled_part(encoder.encode(data)?, data.labels())?;
+    let (features, mut labels) = labelled_part(encoder.encode(data)?, data.labels())?;
+    // Without a single no to learn from, every label would be chosen for every row.
+    let only_yes = !labels.as_slice().contains(&Some(false));
+    let unknown_as_no = only_yes || !method.info().uses_unknown;
+    let first_notes = notes_on_unknown_cells(method, unknown_as_no, data.rows(), &labels);
+    if only_yes {
+        labels = Cow::Owned(labels.map(|cell| cell.or(Some(false))));
+    }
     if !options.no_limits {
         cost::check(method, &Size::of(&features, &labels))?;
     }
@@ -92,7 +99,7 @@ pub(crate) fn train(
         label_names: data.label_names().to_vec(),
         rule,
         held_out: estimates,
-        notes: [notes_on_unknown_cells(method, data.rows(), &labels), notes].concat(),
+        notes: [first_notes, notes].concat(),
         encoder,
     };
     Ok((Model { description, scorer }, held_out))
@@ -110,7 +117,12 @@ fn labelled_part(
     }
 }
 
-fn notes_on_unknown_cells(method: &Method, all_rows: usize, used: &Labels) -> Vec<String> {
+fn notes_on_unknown_cells(
+    method: &Method,
+    as_no: bool,
+    all_rows: usize,
+    used: &Labels,
+) -> Vec<String> {
     let mut notes = Vec::new();
     if used.rows() < all_rows {
         notes.push(format!(
@@ -119,7 +131,7 @@ fn notes_on_unknown_cells(method: &Method, all_rows: usize, used: &Labels) -> Ve
         ));
     }
     let unknown = used.as_slice().iter().filter(|cell| cell.is_none()).count();
-    if unknown > 0 && !method.info().uses_unknown {
+    if unknown > 0 && as_no {
         notes.push(format!("Unknown label cells that `{method}` reads as 0: {unknown}."));
     }
     notes

@@ -68,11 +68,11 @@ pub(super) fn assemble(grid: Grid, columns: Vec<Parsed<'_>>, origin: &mut Origin
     }
 }
 
-/// Of the identifiers with no blank cell, the first with a name like `id`, or else the first.
+/// The first identifier with a name like `id`, or else the first with no blank cell.
 fn likely_id(columns: &[WordColumn]) -> Option<usize> {
     let identifies = |&column: &usize| match &columns[column].content {
         Words::Unused(Unused::Identifier | Unused::RowNumber, cells) => {
-            cells.iter().all(|cell| !cell.is_empty())
+            is_id_name(&columns[column].name) || cells.iter().all(|cell| !cell.is_empty())
         }
         _ => false,
     };

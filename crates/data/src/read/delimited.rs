@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::Context;
-use super::numbers::Reading;
+use super::numbers::{Reading, known_unit};
 use super::preamble::{Start, find_start};
 use super::records::{Flaw, Records};
 use super::sheet::{Sheet, Syntax, raw_cell, unquote};
@@ -44,6 +44,7 @@ pub(super) fn read<'a>(
         origin.layout.headerless = Some(sheet.names.len());
     } else {
         name_columns(&mut sheet.names).map_err(|message| Fault::at(first_line, message))?;
+        drop_units(&mut sheet, origin);
     }
     drop_totals(&mut sheet, origin);
     origin.format = Some(if start.separator == b'\t' { Format::Tsv } else { Format::Csv });
@@ -203,6 +204,21 @@ fn numbered_columns(width: usize, context: &Context<'_>) -> Result<Vec<String>, 
             "the model was trained without a header, so this file needs the same {trained} columns, \
              or the {unlabelled} that are not labels, but it has {width}"
         ))
+    }
+}
+
+/// Drops a first row that gives the units of numeric columns, such as `kg`, `[%]` or a dash for none.
+fn drop_units(sheet: &mut Sheet<'_>, origin: &mut Origin) {
+    let is_unit = |col| {
+        let cell = sheet.cell(0, col);
+        let unit = cell.trim_matches(['(', ')', '[', ']']);
+        unit.is_empty()
+            || unit == "-"
+            || known_unit(unit).is_some() && Reading::of(&sheet.cell(1, col)).is_some()
+    };
+    if sheet.rows() > 1 && sheet.names.len() > 1 && (0..sheet.names.len()).all(is_unit) {
+        origin.notes.push(format!("line {} holds units and was skipped", sheet.line(0)));
+        sheet.bounds.drain(..=sheet.names.len());
     }
 }
 

@@ -10,7 +10,7 @@ use super::assemble::{Content, Parsed, assemble};
 use super::column::{Column, Numbers, interpret};
 use super::numbers::{could_be_grouped, plain};
 use super::roles::{self, Role};
-use super::sheet::{Sheet, raw_cell};
+use super::sheet::{Sheet, Syntax, raw_cell};
 use super::source::{pieces, rows_per_job};
 use super::{Context, Decimal, label_cell, tags};
 use crate::dataset::Origin;
@@ -98,14 +98,25 @@ fn read_labels(sheet: &Sheet<'_>, cols: &[usize], origin: &mut Origin) -> Result
         return Err(sheet.fault(row, message));
     }
     origin.layout.labels = cols.iter().map(|&col| sheet.names[col].clone()).collect();
-    let has = |value| labels.as_slice().contains(&value);
-    if !has(Some(false)) && has(None) && has(Some(true)) {
-        origin.notes.push(
-            "no label cell says no, and a blank one counts as unknown; write 0 where it means no"
-                .to_owned(),
-        );
+    if matches!(sheet.syntax, Syntax::Delimited(_)) && !labels.as_slice().contains(&Some(false)) {
+        read_as_ticks(sheet, cols, &mut labels, origin);
     }
     Ok(labels)
+}
+
+/// Where no cell says no, people ticked what applies, and a blank beside a tick is a no.
+fn read_as_ticks(sheet: &Sheet<'_>, cols: &[usize], labels: &mut Labels, origin: &mut Origin) {
+    let rows = labels.iter_rows_mut().enumerate();
+    for (row, cells) in rows.filter(|(_, cells)| cells.contains(&Some(true))) {
+        let blanks =
+            cells.iter_mut().zip(cols).filter(|&(_, &col)| sheet.cell(row, col).is_empty());
+        blanks.for_each(|(cell, _)| *cell = Some(false));
+    }
+    if labels.as_slice().contains(&Some(false)) {
+        origin
+            .notes
+            .push("no label cell says no, so a blank beside a tick was read as no".to_owned());
+    }
 }
 
 fn starts_plainly(sheet: &Sheet<'_>, col: usize) -> bool {

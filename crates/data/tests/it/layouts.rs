@@ -66,6 +66,9 @@ fn what_surrounds_the_table_is_skipped() {
     }
     assert_reads_like_the_clean_file(tickets() + "Total,,,,19,5341.75,\n");
     let header = TICKETS[0].join(",");
+    for units in [",,,,-,-,", ",,,,,[EUR],"] {
+        assert_reads_like_the_clean_file(tickets().replacen('\n', &format!("\n{units}\n"), 1));
+    }
     assert_reads_like_the_clean_file(tickets().replace("010,", &format!("{header}\n010,")));
 }
 
@@ -176,4 +179,18 @@ fn a_broken_table_is_refused_with_its_line() {
     assert_refused(" \n", TAGS, &["empty"]);
     assert_refused(tickets(), "--tags tgas", &["tgas", "did you mean `tags`"]);
     assert_refused(tickets(), "", &["--labels", "--tags tags"]);
+}
+
+#[test]
+fn a_blank_beside_a_tick_is_a_no_unless_the_file_writes_its_noes() {
+    let labels = |rows: &str| pattern(read(format!("size,a,b\n{rows}"), "--labels a,b").labels());
+    assert_eq!(labels("1.5,x,\n2.5,,x\n3.5,,\n4.5,x,?\n"), "10 01 ?? 1?");
+    assert_eq!(labels("1.5,1,\n2.5,0,1\n"), "1? 01");
+}
+
+#[test]
+fn a_row_without_an_id_does_not_cost_the_others_theirs() {
+    let rows: String = (1..30).map(|row| format!("T-{row},{row}.5,a\n")).collect();
+    let data = read(format!("id,size,tags\n,0.5,b\n{rows}"), TAGS);
+    assert_eq!(ids(&data)[..2], ["", "T-1"]);
 }

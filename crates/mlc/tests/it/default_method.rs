@@ -139,3 +139,12 @@ fn the_held_out_estimate_matches_new_rows() {
         assert!(bias.abs() < 0.03, "{file}: the estimate is off by {bias:+.3}");
     }
 }
+
+#[test]
+fn labels_that_are_only_yes_or_unknown_are_learned() {
+    for (train, test) in dense_and_sparse(200, 9) {
+        let ticks = train.with_labels(train.labels().map(|cell| cell.filter(|&yes| yes))).unwrap();
+        let (on_ticks, on_all) = (micro_f1(&fit(&ticks), &test), micro_f1(&fit(&train), &test));
+        assert!(on_ticks > on_all - 0.02, "{on_ticks:.3} against {on_all:.3}");
+    }
+}
