@@ -1,5 +1,4 @@
 //! The logistic learner and the proximal-gradient loop.
-#![expect(missing_docs, reason = "criterion's macros make public functions")]
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use mlc::data::{SyntheticParams, synthetic};
@@ -45,7 +44,7 @@ fn lasso(criterion: &mut Criterion) {
         };
         group.bench_function(name, |bencher| {
             bencher.iter(|| {
-                accelerated_proximal_gradient(&mut [start.clone()], 20, gradient).unwrap()
+                accelerated_proximal_gradient(&mut [start.clone()], 20, gradient).unwrap();
             });
         });
     }

@@ -1,20 +1,17 @@
 //! Every method's training, loading and prediction, on dense and on sparse rows.
-#![expect(missing_docs, reason = "criterion's macros make public functions")]
 
 use std::cell::LazyCell;
 use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use mlc::data::{SyntheticParams, synthetic};
 use mlc::{Method, Model};
+use mlc_benches::dense_and_sparse;
 
 const TRAINING_ROWS: usize = 1_500;
 const ROWS: usize = 2_000;
 
 fn methods(criterion: &mut Criterion) {
-    for (kind, features, labels, sparse) in [("dense", 300, 6, false), ("sparse", 1_000, 50, true)]
-    {
-        let data = synthetic(&SyntheticParams { rows: ROWS, features, labels, sparse, seed: 0 });
+    for (kind, data) in dense_and_sparse(ROWS) {
         let [train, batch, one] = [0..TRAINING_ROWS, TRAINING_ROWS..ROWS, ROWS - 1..ROWS]
             .map(|rows| data.select_rows(&Vec::from_iter(rows)));
         for method in Method::all() {

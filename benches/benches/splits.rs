@@ -14,10 +14,10 @@ fn main() {
         group.throughput(Throughput::Elements(rows as u64));
         group.bench_function("random folds", |b| b.iter(|| random_folds(rows, 5, 0)));
         group.bench_function("stratified split", |b| {
-            b.iter(|| stratified_split(cells, labels, 0.25, 0))
+            b.iter(|| stratified_split(cells, labels, 0.25, 0));
         });
         group.bench_function("stratified folds", |b| {
-            b.iter(|| stratified_folds(cells, labels, 5, 0))
+            b.iter(|| stratified_folds(cells, labels, 5, 0));
         });
         group.bench_function("hide", |b| {
             let hide = |cells: &mut Vec<_>| hide_labels(cells, labels, 0.4, 0);

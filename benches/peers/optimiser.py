@@ -22,7 +22,9 @@ def scipy(_: Path, variables: float) -> Outcome:
 
     def run() -> OptimizeResult:
         start, options = np.tile([-1.2, 1], int(variables) // 2), {"maxcor": 10, "ftol": 0, "gtol": 0}
-        return minimize(rosenbrock, start, jac=True, method="L-BFGS-B", callback=stop_at_target, options=options)
+        return minimize(
+            rosenbrock, start, jac=True, method="L-BFGS-B", callback=stop_at_target, options=options
+        )
 
     seconds, found = best_time(run)
     return Outcome(seconds, f"value {found.fun:.1e} after {found.nit} iterations")

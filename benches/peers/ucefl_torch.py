@@ -6,19 +6,20 @@ import numpy as np
 import torch
 from common import THREADS, Array, Matrix, Outcome
 from torch import Tensor
+from torch.autograd.function import FunctionCtx
 from ucefl import DECAY, ITERATIONS, MEMORY, run
 
 
-class SparseProduct(torch.autograd.Function):
+class SparseProduct(torch.autograd.Function):  # type: ignore[misc]
     """`x @ weights`, with the transpose of `x` made once instead of in every backward pass."""
 
     @staticmethod
-    def forward(ctx, x: Tensor, transposed: Tensor, weights: Tensor) -> Tensor:  # type: ignore[no-untyped-def]
+    def forward(ctx: FunctionCtx, x: Tensor, transposed: Tensor, weights: Tensor) -> Tensor:
         ctx.transposed = transposed
         return x @ weights
 
     @staticmethod
-    def backward(ctx, *deltas: Tensor) -> tuple[None, None, Tensor]:  # type: ignore[no-untyped-def]
+    def backward(ctx: FunctionCtx, *deltas: Tensor) -> tuple[None, None, Tensor]:
         return None, None, ctx.transposed @ deltas[0]
 
 

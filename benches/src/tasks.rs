@@ -7,20 +7,16 @@ use anyhow::Result;
 use mlc::data::{Dataset, Encoder, ReadOptions};
 use mlc::lbfgs::Lbfgs;
 use mlc::linear::{LogisticOptions, LogisticParams};
-use mlc::matrix::Rows;
 use mlc::metrics::{self, Metric};
 use mlc::spd_geometry::{self, group_similarity};
 use mlc::{Method, Model};
+use mlc_benches::{encoded, rows_by_label};
 
 use crate::rosenbrock::{MEMORY, describe, start, target, valley};
 use crate::timing::{Outcome, best_time};
 
 fn part(folder: &Path, file: &str) -> Result<Dataset> {
     Ok(Dataset::read(folder.join(file), &ReadOptions::default())?)
-}
-
-fn encoded(data: &Dataset) -> Result<Rows> {
-    Ok(Encoder::fit(data)?.encode(data)?.joined().into_owned())
 }
 
 pub(crate) fn read(file: &Path) -> Result<Outcome> {
@@ -37,12 +33,9 @@ pub(crate) fn encode(folder: &Path) -> Result<Outcome> {
 
 pub(crate) fn similarity(folder: &Path) -> Result<Outcome> {
     let data = part(folder, "train.arff")?;
-    let (rows, labels) = (encoded(&data)?, data.labels());
-    let members =
-        |label| (0..data.rows()).filter(|&row| labels[(row, label)] == Some(true)).collect();
+    let rows = encoded(&data)?;
     let (time, similarity) = best_time(|| {
-        let groups: Vec<Vec<usize>> = (0..labels.cols()).map(members).collect();
-        Ok(group_similarity(&rows, &groups, spd_geometry::Metric::default())?)
+        Ok(group_similarity(&rows, &rows_by_label(&data), spd_geometry::Metric::default())?)
     })?;
     Ok(Outcome { time, result: format!("mean {:.4}", similarity.mean()) })
 }

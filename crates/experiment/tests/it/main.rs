@@ -6,6 +6,7 @@ mod plots;
 mod report;
 mod runner;
 mod stats;
+mod stored;
 
 use mlc::Method;
 use mlc::data::{SyntheticParams, synthetic};

@@ -7,7 +7,7 @@ use mlc::matrix::Dense;
 use mlc::{Method, Model};
 use serde::{Deserialize, Serialize};
 
-use crate::support::{fixture, for_each_method, largest_gap, mixed, shrunk};
+use crate::support::{fixture, largest_gap, mixed, shrunk, with_any};
 
 /// A prediction, row after row.
 #[derive(Serialize, Deserialize)]
@@ -16,14 +16,18 @@ struct Recorded {
     labels: Vec<bool>,
 }
 
-fn paths(method: &Method) -> [PathBuf; 2] {
-    ["mlc", "json"].map(|extension| fixture(&format!("v1/{method}.{extension}")))
+/// Every method, and kCeFL's route for many rows, each with the paths of its model and prediction.
+fn stored() -> impl Iterator<Item = (Method, [PathBuf; 2])> {
+    let on_landmarks = with_any(&Method::default(), &[("exact-rows", "0"), ("landmarks", "5")]);
+    let named = Method::all().into_iter().map(|method| (method.name(), shrunk(&method)));
+    named.chain([("kcefl-landmarks", on_landmarks)]).map(|(name, method)| {
+        (method, ["mlc", "json"].map(|extension| fixture(&format!("v1/{name}.{extension}"))))
+    })
 }
 
 #[test]
 fn stored_models_predict_as_recorded() {
-    for_each_method(|method| {
-        let [model, record] = paths(method);
+    for (method, [model, record]) in stored() {
         assert!(model.exists(), "run `cargo test -p mlc store_missing_models -- --ignored`");
         let recorded: Recorded = serde_json::from_slice(&fs::read(record).unwrap()).unwrap();
         let now = Model::load(model).unwrap().predict(&mixed()).unwrap();
@@ -31,20 +35,19 @@ fn stored_models_predict_as_recorded() {
         // Processors round products differently.
         assert!(largest_gap(&now.scores, &then) < 1e-4, "{method}");
         assert_eq!(now.labels.as_slice(), recorded.labels, "{method}");
-    });
+    }
 }
 
 #[test]
 #[ignore = "writes to tests/fixtures; run it after adding a method"]
 fn store_missing_models() {
-    for_each_method(|method| {
-        let [path, record] = paths(method);
+    for (method, [path, record]) in stored() {
         if !path.exists() {
-            let model = Model::fit(&mixed(), &shrunk(method)).unwrap();
+            let model = Model::fit(&mixed(), &method).unwrap();
             let prediction = model.predict(&mixed()).unwrap();
             let (scores, labels) = (prediction.scores.into_vec(), prediction.labels.into_vec());
             fs::write(record, serde_json::to_vec(&Recorded { scores, labels }).unwrap()).unwrap();
             model.save(path).unwrap();
         }
-    });
+    }
 }

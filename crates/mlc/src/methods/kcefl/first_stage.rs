@@ -17,9 +17,6 @@ use super::truth::Truth;
 use super::view::{Lens, View};
 use crate::Error;
 
-/// One for each [`Lens`].
-pub(super) const EXPERTS: usize = 3;
-
 /// The least weight of a block, against the heaviest, where columns are weighed one by one anyway.
 const LEAST_WEIGHT: f32 = 0.1;
 
@@ -48,12 +45,17 @@ pub(super) struct FirstStage<'a> {
 }
 
 impl FirstStage<'_> {
-    pub(super) fn steps(folds: &Folds) -> usize {
-        folds.splits.len() + 4
+    pub(super) fn steps(views: usize, folds: &Folds) -> usize {
+        1 + views + if views > 2 { folds.splits.len() } else { 0 }
     }
 
     /// Trains the experts and, while the first one's factorisation is at hand, the second stage.
-    pub(super) fn fit(&self, route: Route, with_second: bool) -> Result<Learned, Error> {
+    pub(super) fn fit(
+        &self,
+        route: Route,
+        views: usize,
+        with_second: bool,
+    ) -> Result<Learned, Error> {
         let search = Search::new(self.features, self.truth, self.folds, route);
         let balanced = View::fit(self.features, Lens::Balanced);
         let choice = search.best(&balanced, Choice::start(self.features.blocks.len()))?;
@@ -88,10 +90,12 @@ impl FirstStage<'_> {
         };
         let (first, (plain, relevant)) = rayon::join(
             || self.label_free(balanced, &choice, route, with_second).inspect(|_| (self.step)()),
-            || rayon::join(plain, relevant),
+            || rayon::join(|| (views > 1).then(plain), || (views > 2).then(relevant)),
         );
         let (first, second) = first?;
-        Ok(Learned { experts: vec![first, plain?, relevant?], second })
+        let experts =
+            [Ok(first)].into_iter().chain(plain).chain(relevant).collect::<Result<_, _>>()?;
+        Ok(Learned { experts, second })
     }
 
     /// Kernel ridge on a view that owes nothing to the labels, so that one factorisation serves all.

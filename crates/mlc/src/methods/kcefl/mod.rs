@@ -55,6 +55,8 @@ pub struct KceflParams {
     pub landmarks: Option<usize>,
     /// Folds for the parts that have no exact leave-one-out score; at least 2. Default 5.
     pub folds: usize,
+    /// Views of the features, from 1 to 3: balanced, plain, and weighed by the labels. Default 3.
+    pub views: usize,
     /// Whether labels also learn from each other's scores. Default true.
     pub second_stage: bool,
     /// The share of true tags that the training rows lack, from 0 to 0.9. It lowers the threshold
@@ -64,7 +66,14 @@ pub struct KceflParams {
 
 impl Default for KceflParams {
     fn default() -> Self {
-        Self { exact_rows: 10_000, landmarks: None, folds: 5, second_stage: true, missing: None }
+        Self {
+            exact_rows: 10_000,
+            landmarks: None,
+            folds: 5,
+            views: 3,
+            second_stage: true,
+            missing: None,
+        }
     }
 }
 
@@ -85,6 +94,7 @@ impl Learner for KceflParams {
             ("exact_rows", "exact kernels up to this many rows, landmarks above"),
             ("landmarks", "rows that the kernel is built on above exact-rows"),
             ("folds", "folds where there is no exact leave-one-out score"),
+            ("views", "views of the features, from 1 to 3; fewer are faster"),
             ("second_stage", "let labels learn from each other's scores"),
             ("missing", "share of true tags that training lacks; lowers an F1 threshold"),
         ]
@@ -93,6 +103,7 @@ impl Learner for KceflParams {
     fn validate(&self) -> Result<(), Error> {
         let missing = self.missing.unwrap_or(0.0);
         require((0.0..=0.9).contains(&missing), "missing", missing, "from 0 to 0.9")?;
+        require((1..=3).contains(&self.views), "views", self.views, "from 1 to 3")?;
         require(self.folds >= 2, "folds", self.folds, "at least 2")?;
         require_count("landmarks", self.landmarks.unwrap_or(1))
     }
@@ -114,12 +125,12 @@ impl Learner for KceflParams {
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
         let rows = task.labels.rows();
         let (truth, folds) = (Truth::new(task.labels), Folds::new(rows, self.folds, task.seed));
-        let (done, steps) = (AtomicUsize::new(0), FirstStage::steps(&folds) + 1);
+        let (done, steps) = (AtomicUsize::new(0), FirstStage::steps(self.views, &folds) + 1);
         let step =
             || (task.progress)((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / steps as f64);
         let first =
             FirstStage { features: task.features, truth: &truth, folds: &folds, step: &step };
-        let learned = first.fit(self.route(rows), self.second_stage)?;
+        let learned = first.fit(self.route(rows), self.views, self.second_stage)?;
 
         let (experts, mut opinions): (Vec<_>, Vec<_>) = learned.experts.into_iter().unzip();
         let second = learned.second.map(|(second, held_out)| {
@@ -135,7 +146,7 @@ impl Learner for KceflParams {
 
     fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
         let expert = |index| Expert::load(archive, &format!("expert{index}"), layout);
-        let experts: Vec<_> = (0..first_stage::EXPERTS).map(expert).collect::<Result<_, _>>()?;
+        let experts: Vec<_> = (0..self.views).map(expert).collect::<Result<_, _>>()?;
         let second =
             self.second_stage.then(|| SecondStage::load(archive, layout.labels)).transpose()?;
         let blend =
