@@ -10,6 +10,9 @@ use crate::{Error, FitOptions, Method};
 /// Rows with a tag at which its companions count as much as the labels' plain frequencies.
 const HALF_TRUSTED_AT: f32 = 2.0;
 
+/// Tags seen beside another at which the weight fitted to them counts half.
+const HALF_WEIGHT_AT: f32 = 20.0;
+
 /// About this many cells are sampled to weigh the two kinds of evidence.
 const MOST_CELLS: usize = 1 << 20;
 
@@ -122,15 +125,19 @@ impl<'a> Company<'a> {
     /// The weight of the lifts against `odds`, from how well each recovers a tag beside a row's others.
     fn trust_beside(&self, odds: &Dense) -> Result<f32, Error> {
         let (mut examples, stride) = (Examples::new(2), odds.as_slice().len().div_ceil(MOST_CELLS));
+        let mut accompanied = 0.0;
         for row in (0..odds.rows()).step_by(stride) {
             let (tags, lifts) = (self.tags(row).len(), self.log_lifts(row));
             for (label, cell) in self.labels.row(row).iter().enumerate() {
                 if let Some(is_true) = cell.filter(|&is_true| tags > usize::from(is_true)) {
                     examples.push([odds[(row, label)], lifts[label]], is_true, 1.0);
+                    accompanied += f32::from(is_true);
                 }
             }
         }
         let weights = examples.fit()?;
-        Ok((weights[1] / weights[0].max(0.25)).max(0.0))
+        // If rows have one tag each, there is only "no" to fit, and the weights mean nothing.
+        let evidence = accompanied / (accompanied + HALF_WEIGHT_AT);
+        Ok(evidence * (weights[1] / weights[0].max(0.25)).max(0.0))
     }
 }

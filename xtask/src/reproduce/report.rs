@@ -35,7 +35,8 @@ fn introduce(
         "The experiments of Zhou et al. (2024), run with this project's implementations, and with \
          our kCeFL beside them. The copy of the paper that we worked from has lost the numbers in \
          its tables, so only the claims in its text can be checked. LCFM is a reconstruction from \
-         its abstract, and may differ from its authors' method.",
+         its abstract, and may differ from its authors' method. kCeFL tunes its threshold \
+         on the training rows, while the others keep their papers' rules.",
     );
     let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let time = time.map_or(String::new(), |time| format!(" in {}", HumanDuration(time)));

@@ -27,9 +27,9 @@ pub(crate) fn report(quick: bool) -> Result<Document> {
     let (runs, solver_runs) = if quick { (20, 2) } else { (100, 20) };
 
     let mut document = Document::new("Clustered reduction");
-    document.heading("Clustered reduction: the simulation of Ikuta et al.");
+    document.heading("Clustered reduction");
     document.paragraph(format!(
-        "Ten labels in two true groups, n training rows and n test rows, c informative features \
+        "The simulation of Ikuta et al. has ten labels in two true groups, n training rows and n test rows, c informative features \
          and some noise features. A tenth of the labels are flipped, so no method can expect a \
          Hamming loss below {NOISE_FLOOR:.2}. Features are standardised, and the ridge penalty is \
          cross-validated on the training rows of each run."

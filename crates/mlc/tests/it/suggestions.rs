@@ -2,7 +2,7 @@
 
 use mlc::{FitOptions, splits, suggest};
 
-use crate::support::dense_and_sparse;
+use crate::support::{dense_and_sparse, public_data};
 
 #[test]
 fn hidden_tags_come_first_and_present_ones_never() {
@@ -27,4 +27,16 @@ fn hidden_tags_come_first_and_present_ones_never() {
         let chance = hidden * hidden / open;
         assert!(hits > 5 * chance, "{hits} of {hidden}, where chance gives {chance}");
     }
+}
+
+#[test]
+fn forgotten_tags_are_found_when_every_row_kept_only_one() {
+    let Some(medical) = public_data("medical.arff", &Default::default()) else { return };
+    let mut seen = medical.labels().clone();
+    mlc::splits::hide_labels(seen.as_mut_slice(), medical.labels().cols(), 0.4, 0).unwrap();
+    let hidden = medical.labels().zip_map(&seen, |all, seen| all != seen);
+    let count = hidden.as_slice().iter().filter(|&&hidden| hidden).count();
+    let found = mlc::suggest(&medical.with_labels(seen).unwrap(), count, &Default::default());
+    let right = found.unwrap().iter().filter(|tag| hidden[(tag.row, tag.label)]).count();
+    assert!(right as f64 > 0.44 * count as f64, "{right} of {count}");
 }
