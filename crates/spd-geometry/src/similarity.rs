@@ -71,7 +71,7 @@ pub fn group_similarity<'a>(
     let total_rank: usize = factors.iter().map(Factor::rank).sum();
     let mean_rank = total_rank as f64 / groups.len() as f64;
     // For each pair and column, one way costs the product of the ranks, and the other half the width.
-    let inner = if 8.0 * mean_rank * mean_rank < cols as f64 {
+    let inner = if 2.0 * mean_rank * mean_rank < cols as f64 {
         by_pairs(&factors)
     } else {
         by_bands(&factors, cols)

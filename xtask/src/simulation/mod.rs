@@ -4,6 +4,8 @@ mod design;
 mod published;
 mod runs;
 
+use std::time::Instant;
+
 use anyhow::Result;
 use mlc::clustered_reduction::Solver;
 use mlc_experiment::{Cell, Document, Table};
@@ -34,7 +36,10 @@ pub(crate) fn report(quick: bool) -> Result<Document> {
          Hamming loss below {NOISE_FLOOR:.2}. Features are standardised, and the ridge penalty is \
          cross-validated on the training rows of each run."
     ));
+    let start = Instant::now();
     beside_the_paper(&mut document, &patterns, runs)?;
+    let fits = patterns.len() * runs * GROUPS.len();
+    eprintln!("the simulation's {fits} exact fits took {:.1?}", start.elapsed());
     at_rank_one(&mut document, &patterns, runs)?;
     by_solver(&mut document, solver_runs)?;
     Ok(document)
