@@ -51,7 +51,7 @@ SUITES = {
 def describe(bench: Bench, hardware: str) -> None:
     pins = Path(__file__).with_name("requirements.txt").read_text().split()
     versions = ", ".join(f"{name} {metadata.version(name)}" for name, _ in (pin.split("==") for pin in pins))
-    print(f"# mlc beside its peers\n\nOn {hardware}. Each program gets {bench.threads}.")
+    print(f"# mlc beside its peers\n\nOn {hardware}, with --threads {bench.threads}.")
     print(f"Python {platform.python_version()}, {versions}.\n")
     print("Every program gets the same 75/25 split. Short runs are repeated and the best is shown.")
     print("A peer's time leaves out its imports and loading. Peak memory is the whole process's,")
