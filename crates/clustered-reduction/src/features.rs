@@ -148,21 +148,6 @@ impl<'a> Centred<'a> {
         gram
     }
 
-    /// The standard deviation of each column.
-    pub(crate) fn deviations(&self) -> Vec<f64> {
-        let rows = self.rows() as f64;
-        let (mut squares, mut unstored) = (vec![0.0; self.cols()], vec![rows; self.cols()]);
-        for row in 0..self.rows() {
-            self.features.for_each_stored(row, |j, value| {
-                squares[j] += (value - self.means[j]).powi(2);
-                unstored[j] -= 1.0;
-            });
-        }
-        let deviation =
-            |j: usize| ((squares[j] + unstored[j] * self.means[j].powi(2)) / rows).sqrt();
-        (0..self.cols()).map(deviation).collect()
-    }
-
     /// `X · rhs`.
     pub(crate) fn times(&self, rhs: &Dense<f64>) -> Dense<f64> {
         let mut out = Dense::zeros(self.rows(), rhs.cols());

@@ -25,8 +25,9 @@ pub struct Group {
     pub labels: Vec<usize>,
     /// `Qₜ`, which is `d × r` with orthonormal columns.
     pub basis: DMatrix<f64>,
-    /// How much each feature matters: the norm of its coefficients over the group's labels, times
-    /// its standard deviation in the training rows.
+    /// How much each feature matters: its coefficient times its covariance with the score, summed
+    /// over the group's labels. These add up to the scores' variance in the training rows. Features
+    /// that only cancel each other get little, or less than 0.
     pub importance: Vec<f64>,
 }
 
@@ -52,9 +53,8 @@ impl Reduction {
                 weights.column_mut(label).copy_from_slice(row);
             }
         }
-        let deviations = features.deviations();
         let publish = |group: GroupFit| Group {
-            importance: importance(&group, &deviations),
+            importance: importance(&group, features),
             basis: to_matrix(&group.basis),
             labels: group.labels,
         };
@@ -174,12 +174,12 @@ impl Reduction {
     }
 }
 
-fn importance(group: &GroupFit, deviations: &[f64]) -> Vec<f64> {
+fn importance(group: &GroupFit, features: &Centred<'_>) -> Vec<f64> {
     let weight_gram = linalg::gram(group.weights.view().transpose());
     let weighted = linalg::product(group.basis.view(), weight_gram.view());
-    let norms =
-        group.basis.iter_rows().zip(weighted.iter_rows()).map(|(q, w)| dot(q, w).max(0.0).sqrt());
-    norms.zip(deviations).map(|(norm, deviation)| norm * deviation).collect()
+    let scatter = features.transposed_times(&features.times(&group.basis));
+    let pairs = weighted.iter_rows().zip(scatter.iter_rows());
+    pairs.map(|(weighted, scatter)| dot(weighted, scatter) / features.rows() as f64).collect()
 }
 
 fn to_matrix(dense: &Dense<f64>) -> DMatrix<f64> {

@@ -18,6 +18,9 @@ fn the_defaults_come_within_a_hundredth_of_the_noise_floor() {
             let mut ranked: Vec<usize> = (0..50).collect();
             ranked.sort_by(|&a, &b| group.importance[b].total_cmp(&group.importance[a]));
             assert!(ranked[..3].iter().all(|feature| feature / 3 == index));
+            let scores = model.scores(&features).unwrap();
+            let variance: f64 = group.labels.iter().map(|&l| scores.column(l).variance()).sum();
+            assert!((group.importance.iter().sum::<f64>() / variance - 1.0).abs() < 1e-9);
         }
     }
 }
