@@ -1,9 +1,10 @@
 //! Finding the tags that were probably forgotten.
 
 use mlc_data::{Dataset, Labels};
-use mlc_matrix::{Dense, Rows};
+use mlc_matrix::Dense;
 
 use crate::cell_model::Examples;
+use crate::learner::sparse_positives;
 use crate::training::{labelled_rows, train};
 use crate::{Error, FitOptions, Method};
 
@@ -91,8 +92,7 @@ struct Company<'a> {
 
 impl<'a> Company<'a> {
     fn new(labels: &'a Labels) -> Self {
-        let tags = Rows::from(labels.map(|cell| f32::from(cell == Some(true)))).to_sparse();
-        let columns = Rows::from(tags.transposed());
+        let columns = sparse_positives(labels).transposed();
         let tagged_rows = labelled_rows(labels).len() as f32;
         Self { labels, together: columns.dot_rows(&columns), tagged_rows }
     }

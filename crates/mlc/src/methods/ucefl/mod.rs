@@ -15,7 +15,7 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require, require_count, require_non_negative, require_positive};
-use crate::learner::{Entry, Fitted, Layout, Learner, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Layout, Learner, Scored, Scorer, Task, sparse_positives};
 use crate::{Error, MethodInfo, Origin, Similarity};
 
 pub(super) const UCEFL: Entry<UceflParams> = Entry {
@@ -160,10 +160,11 @@ impl Learner for UceflParams {
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
         let (rows, labels) = (task.features.joined().into_owned(), task.positives());
+        let positives = sparse_positives(task.labels);
         let binarise = self.binarise.unwrap_or(rows.is_sparse());
         let expand = |basis: &Rows| {
             let similarity = self.similarity.between(&labels, basis, self.epsilon)?;
-            Ok::<_, Error>(Expansions::new(&labels, &similarity, binarise))
+            Ok::<_, Error>(Expansions::new(&positives, &similarity, binarise))
         };
         let sizes = self.layer_sizes(rows.cols(), labels.cols());
         let mut network = Network::new(&sizes, task.seed).map_err(Error::solver)?;

@@ -28,9 +28,8 @@ pub(super) struct Expansions {
 }
 
 impl Expansions {
-    pub(super) fn new(labels: &Dense<bool>, similarity: &Dense<f64>, binarise: bool) -> Self {
-        let labels = Rows::from(Rows::from(labels.map(f32::from)).to_sparse());
-        let mut expanded = labels.times(&similarity.map(|value| value as f32));
+    pub(super) fn new(positives: &Rows, similarity: &Dense<f64>, binarise: bool) -> Self {
+        let mut expanded = positives.times(&similarity.map(|value| value as f32));
         simd::sigmoid(expanded.as_mut_slice());
         if binarise {
             for row in expanded.iter_rows_mut() {
