@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use mlc::data::{Dataset, Format, spreadsheet_safe};
+use mlc::data::{Dataset, Format, join_tags, push_csv_cell};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -90,7 +90,7 @@ impl<'a> Records<'a> {
         let mut line = b"id".to_vec();
         for column in columns {
             line.push(separator);
-            push_cell(&mut line, column.as_ref());
+            push_csv_cell(column.as_ref(), &mut line);
         }
         line.push(b'\n');
         out.write_all(&line)
@@ -140,14 +140,14 @@ impl<'a> Records<'a> {
         fields: &[(&str, Field<'_>)],
         separator: u8,
     ) {
-        push_cell(line, &self.data.id(row));
+        push_csv_cell(&self.data.id(row), line);
         for (_, field) in fields {
             line.push(separator);
             match *field {
-                Field::Label(label) => push_cell(line, &self.label_names[label]),
+                Field::Label(label) => push_csv_cell(&self.label_names[label], line),
                 Field::Labels(labels) => {
                     let names: Vec<&str> = labels.iter().map(|&l| &*self.label_names[l]).collect();
-                    push_cell(line, &names.join(";"));
+                    push_csv_cell(&join_tags(&names), line);
                 }
                 Field::Score(score) => push_json(line, score),
                 Field::Scores(scores) => push_list(line, scores, separator, push_json),
@@ -206,14 +206,4 @@ fn push_list<T>(
 /// A number comes out in the shortest form that reads back the same.
 fn push_json(line: &mut Vec<u8>, value: impl Serialize) {
     serde_json::to_writer(line, &value).expect("numbers and strings can be written to memory");
-}
-
-/// Text that stays one cell of text, whichever separator the spreadsheet that opens it expects.
-fn push_cell(line: &mut Vec<u8>, text: &str) {
-    let text = spreadsheet_safe(text);
-    if text.contains([',', ';', '\t', '"', '\n', '\r']) {
-        line.extend(format!("\"{}\"", text.replace('"', "\"\"")).as_bytes());
-    } else {
-        line.extend(text.as_bytes());
-    }
 }

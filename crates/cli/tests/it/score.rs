@@ -84,3 +84,14 @@ fn predictions_that_do_not_fit_are_refused() {
         scratch.fails(1, "score truth.csv p.csv --tags tags", message);
     }
 }
+
+#[test]
+fn predicted_labels_with_separators_in_their_names_read_back() {
+    let scratch = Scratch::new();
+    let rows = "meow,1,0\nwoof,0,1\n".repeat(10);
+    scratch.write("named.csv", format!("sound,\"cats, big\",dogs|wolves\n{rows}"));
+    scratch.ok("train named.csv --labels last:2 -o named.mlc");
+    scratch.ok("predict named.mlc named.csv -o predicted.csv");
+    let report = scratch.json("score named.csv predicted.csv --labels last:2 --json");
+    assert_eq!(report["micro_f1"], 1.0);
+}
