@@ -105,10 +105,12 @@ pub(crate) struct Scored {
     pub(crate) scores: Dense,
     /// The label sets of a method whose rule is [`Rule::Own`].
     pub(crate) sets: Option<Dense<bool>>,
+    /// If only a few labels were scored: the label of each cell, rising within a row.
+    pub(crate) candidates: Option<Dense<u32>>,
 }
 
 impl From<Dense> for Scored {
     fn from(scores: Dense) -> Self {
-        Self { scores, sets: None }
+        Self { scores, sets: None, candidates: None }
     }
 }

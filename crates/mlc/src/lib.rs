@@ -22,7 +22,7 @@ pub use evaluation::Evaluation;
 pub use method::{MethodInfo, Origin, Setting};
 pub use methods::Method;
 pub use model::Model;
-pub use prediction::Prediction;
+pub use prediction::{Prediction, ScoredLabel};
 pub use similarity::{Similarity, label_similarity};
 pub use suggest::{Suggestion, suggest};
 pub use training::FitOptions;

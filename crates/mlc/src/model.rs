@@ -37,6 +37,15 @@ impl Model {
     /// # Errors
     /// If a feature column is missing, or holds values of another kind than in training.
     pub fn predict(&self, data: &Dataset) -> Result<Prediction, Error> {
+        Ok(self.predict_candidates(data)?.with_every_label(self.label_names().len()))
+    }
+
+    /// [`Model::predict`], without a column for every label if the model has very many. Read the
+    /// answer through [`Prediction::row`] and [`Prediction::chosen`].
+    ///
+    /// # Errors
+    /// Those of [`Model::predict`].
+    pub fn predict_candidates(&self, data: &Dataset) -> Result<Prediction, Error> {
         let features = self.encoder().encode(data)?;
         let scored = match data.rows() {
             0 => Dense::zeros(0, self.label_names().len()).into(),

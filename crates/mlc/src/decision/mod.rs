@@ -103,9 +103,9 @@ impl Rule {
             && !matches!(self, Self::PerLabel { thresholds, .. } if thresholds.len() != labels)
     }
 
-    pub(crate) fn decide(&self, Scored { scores, sets }: Scored) -> Prediction {
+    pub(crate) fn decide(&self, Scored { scores, sets, candidates }: Scored) -> Prediction {
         let labels = sets.filter(|_| *self == Self::Own).unwrap_or_else(|| self.choose(&scores));
-        Prediction { scores, labels }
+        Prediction { scores, labels, candidates }
     }
 
     pub(crate) fn choose(&self, scores: &Dense) -> Dense<bool> {

@@ -114,7 +114,11 @@ impl Scorer for SetVote {
         let (rows, labels) = (features.joined(), self.electorate.len());
         let tallies = logistic::score_rows(&self.model, &rows, labels, |z, out| self.tally(z, out));
         let sets = Some(tallies.map(|(_, votes)| votes > 0.5));
-        Ok(Scored { scores: tallies.map(|(score, _)| score.clamp(0.0, 1.0)), sets })
+        Ok(Scored {
+            scores: tallies.map(|(score, _)| score.clamp(0.0, 1.0)),
+            sets,
+            candidates: None,
+        })
     }
 
     fn save(&self, archive: &mut Writer) {

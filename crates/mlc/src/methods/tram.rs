@@ -229,7 +229,7 @@ impl Scorer for Tram {
         for (values, chosen) in values.iter_rows().zip(sets.iter_rows_mut()) {
             choose_best(&values[..labels], values[labels].round() as usize, chosen);
         }
-        Ok(Scored { scores, sets: Some(sets) })
+        Ok(Scored { scores, sets: Some(sets), candidates: None })
     }
 
     fn save(&self, archive: &mut Writer) {
