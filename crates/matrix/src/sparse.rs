@@ -6,14 +6,14 @@ use crate::{Dense, Error, simd};
 
 /// A matrix in compressed sparse row form. Column indices rise within each row.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sparse {
+pub struct Sparse<T = f32> {
     cols: usize,
     offsets: Vec<usize>,
     indices: Vec<u32>,
-    values: Vec<f32>,
+    values: Vec<T>,
 }
 
-impl Sparse {
+impl<T: Copy + Default + PartialEq> Sparse<T> {
     /// A matrix with no rows yet.
     pub fn new(cols: usize) -> Self {
         Self { cols, offsets: vec![0], indices: Vec::new(), values: Vec::new() }
@@ -27,7 +27,7 @@ impl Sparse {
         cols: usize,
         offsets: Vec<usize>,
         indices: Vec<u32>,
-        values: Vec<f32>,
+        values: Vec<T>,
     ) -> Result<Self, Error> {
         let spans_values = offsets.first() == Some(&0) && offsets.last() == Some(&values.len());
         if !(spans_values && offsets.is_sorted() && indices.len() == values.len()) {
@@ -41,7 +41,7 @@ impl Sparse {
     }
 
     /// The arrays that [`Self::from_parts`] takes: offsets, indices and values.
-    pub fn parts(&self) -> (&[usize], &[u32], &[f32]) {
+    pub fn parts(&self) -> (&[usize], &[u32], &[T]) {
         (&self.offsets, &self.indices, &self.values)
     }
 
@@ -49,9 +49,9 @@ impl Sparse {
     ///
     /// # Panics
     /// If the columns do not rise, or pass the width.
-    pub fn push_row(&mut self, entries: impl IntoIterator<Item = (u32, f32)>) {
+    pub fn push_row(&mut self, entries: impl IntoIterator<Item = (u32, T)>) {
         for (col, value) in entries {
-            if value != 0.0 {
+            if value != T::default() {
                 self.indices.push(col);
                 self.values.push(value);
             }
@@ -83,21 +83,21 @@ impl Sparse {
 
     /// The columns and values of one row.
     #[inline]
-    pub fn row(&self, row: usize) -> (&[u32], &[f32]) {
+    pub fn row(&self, row: usize) -> (&[u32], &[T]) {
         let span = self.offsets[row]..self.offsets[row + 1];
         (&self.indices[span.clone()], &self.values[span])
     }
 
     /// The `(column, value)` entries of one row.
     #[inline]
-    pub fn entries(&self, row: usize) -> impl ExactSizeIterator<Item = (u32, f32)> + Clone {
+    pub fn entries(&self, row: usize) -> impl ExactSizeIterator<Item = (u32, T)> + Clone {
         let (indices, values) = self.row(row);
         indices.iter().copied().zip(values.iter().copied())
     }
 
     /// The columns of one row, and its values to change.
     #[inline]
-    pub fn row_mut(&mut self, row: usize) -> (&[u32], &mut [f32]) {
+    pub fn row_mut(&mut self, row: usize) -> (&[u32], &mut [T]) {
         let span = self.offsets[row]..self.offsets[row + 1];
         (&self.indices[span.clone()], &mut self.values[span])
     }
@@ -114,6 +114,26 @@ impl Sparse {
         selected
     }
 
+    /// The rows of all `parts` in order, `cols` wide.
+    ///
+    /// # Panics
+    /// If a part has an entry past that width.
+    pub fn stacked(cols: usize, parts: Vec<Self>) -> Self {
+        let mut whole = Self::new(cols);
+        let stored = parts.iter().map(Self::stored).sum();
+        whole.indices.reserve_exact(stored);
+        whole.values.reserve_exact(stored);
+        for part in parts {
+            let fits = part.cols <= cols || part.indices.iter().all(|&col| (col as usize) < cols);
+            assert!(fits, "columns must stay within the width");
+            let start = whole.values.len();
+            whole.offsets.extend(part.offsets[1..].iter().map(|offset| start + offset));
+            whole.indices.extend(part.indices);
+            whole.values.extend(part.values);
+        }
+        whole
+    }
+
     /// A copy with rows and columns exchanged.
     pub fn transposed(&self) -> Self {
         let mut offsets = vec![0; self.cols + 1];
@@ -124,7 +144,7 @@ impl Sparse {
             offsets[col + 1] += offsets[col];
         }
         let mut next = offsets.clone();
-        let (mut indices, mut values) = (vec![0; self.stored()], vec![0.0; self.stored()]);
+        let (mut indices, mut values) = (vec![0; self.stored()], vec![T::default(); self.stored()]);
         for row in 0..self.rows() {
             for (col, value) in self.entries(row) {
                 let slot = &mut next[col as usize];
@@ -136,14 +156,16 @@ impl Sparse {
     }
 
     /// A copy with the zeros written out.
-    pub fn to_dense(&self) -> Dense {
+    pub fn to_dense(&self) -> Dense<T> {
         let mut dense = Dense::zeros(self.rows(), self.cols);
         for (row, cells) in dense.iter_rows_mut().enumerate() {
             self.entries(row).for_each(|(col, value)| cells[col as usize] = value);
         }
         dense
     }
+}
 
+impl Sparse {
     /// `out = self[rows] · rhs`, where both slices hold rows `width` wide.
     pub(crate) fn multiply(&self, rows: Range<usize>, rhs: &[f32], width: usize, out: &mut [f32]) {
         let mut done = 0;
