@@ -8,7 +8,7 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
     for (rows, labels) in [(150, 6), (1_250, 374), (2_000, 5_000), (500_000, 20)] {
         let data = synthetic(&SyntheticParams { rows, labels, ..SyntheticParams::default() });
-        let truth = data.labels().as_slice();
+        let truth = &data.labels().to_dense().into_vec()[..];
         // True cells score higher on the whole, and the two classes overlap.
         let score = |(cell, &truth): (usize, &Option<bool>)| {
             let noise = (cell as f64 * std::f64::consts::PI).powi(2).sin().abs() as f32;

@@ -24,7 +24,8 @@ fn logistic(criterion: &mut Criterion) {
         let data = synthetic(&shape);
         let rows = data.numbers();
         group.bench_function(name, |bencher| {
-            bencher.iter(|| LogisticParams::default().fit(&rows, data.labels()).unwrap());
+            let cells = data.labels().to_dense();
+            bencher.iter(|| LogisticParams::default().fit(&rows, &cells).unwrap());
         });
     }
 }

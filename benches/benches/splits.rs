@@ -8,7 +8,7 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     for (rows, labels) in [(5_000, 374), (20_000, 5_000), (1_000_000, 20)] {
         let data = synthetic(&SyntheticParams { rows, labels, ..SyntheticParams::default() });
-        let cells = data.labels().as_slice();
+        let cells = &data.labels().to_dense().into_vec()[..];
 
         let mut group = criterion.benchmark_group(format!("splits/{rows}x{labels}"));
         group.throughput(Throughput::Elements(rows as u64));

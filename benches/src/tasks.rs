@@ -44,7 +44,7 @@ pub(crate) fn ml_knn(folder: &Path) -> Result<Outcome> {
     let (train, test) = (part(folder, "train.arff")?, part(folder, "test.arff")?);
     let method: Method = "ml-knn".parse()?;
     let (time, prediction) = best_time(|| Ok(Model::fit(&train, &method)?.predict(&test)?))?;
-    let (truth, predicted) = (test.labels(), prediction.labels.as_slice());
+    let (truth, predicted) = (test.labels().to_dense(), prediction.labels.as_slice());
     let report = metrics::evaluate::<f32>(truth.as_slice(), predicted, None, truth.cols())?;
     Ok(Outcome {
         time,
@@ -64,7 +64,8 @@ pub(crate) fn logistic(folder: &Path, chained: bool) -> Result<Outcome> {
         options.uses = Some(&comes_before);
     }
     let params = LogisticParams { intercept_penalty: 1.0, ..LogisticParams::default() };
-    let (time, fit) = best_time(|| Ok(params.fit_with(&rows, data.labels(), &options)?))?;
+    let cells = data.labels().to_dense();
+    let (time, fit) = best_time(|| Ok(params.fit_with(&rows, &cells, &options)?))?;
     let objective: f64 = fit.reports.iter().map(|report| f64::from(report.objective)).sum();
     Ok(Outcome { time, result: format!("objective {objective:.1}") })
 }

@@ -178,8 +178,8 @@ impl Dataset {
             push(&mut bytes, &column.name);
             bytes.push(matches!(column.content, Words::Text(_)).into());
         }
-        for (row, labels) in self.labels.iter_rows().enumerate() {
-            bytes.extend(labels.iter().map(|cell| cell.map_or(2, u8::from)));
+        for row in 0..self.rows() {
+            bytes.extend(self.labels.row(row).iter().map(|cell| cell.map_or(2, u8::from)));
             used().for_each(|column| push(&mut bytes, column.content.cell(row)));
             table.numbers.for_each_in_row(row, |col, value| {
                 if value != 0.0 {

@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use crate::encode::merged_levels;
 use crate::error::counted;
-use crate::labels::positive_counts;
 use crate::table::{Table, Unused, Words};
 use crate::{Dataset, Format};
 
@@ -107,10 +106,10 @@ impl Dataset {
     /// Counts rows, features and labels, and says how each column was read.
     pub fn summary(&self) -> Summary {
         let (table, labels) = (&*self.table, &self.labels);
-        let label_counts = positive_counts(labels);
+        let label_counts = Vec::from_iter(labels.counts().iter().map(|count| count.yes));
         let (mut sets, mut set) = (HashSet::<Vec<usize>>::default(), Vec::new());
         let (mut untagged_rows, mut negative_rows) = (0, 0);
-        for row in labels.iter_rows() {
+        for row in labels.to_dense().iter_rows() {
             set.clear();
             set.extend((0..row.len()).filter(|&label| row[label] == Some(true)));
             if row.iter().all(Option::is_none) {
@@ -128,7 +127,7 @@ impl Dataset {
             rows: self.rows(),
             features: table.numbers.cols() + used.count(),
             labels: self.label_names().to_vec(),
-            unknown_labels: labels.as_slice().iter().filter(|cell| cell.is_none()).count(),
+            unknown_labels: labels.unknown_cells(),
             missing_values: missing_values(table),
             labels_per_row: label_counts.iter().sum::<usize>() as f64
                 / (self.rows() - untagged_rows).max(1) as f64,

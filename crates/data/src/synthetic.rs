@@ -43,11 +43,11 @@ pub fn synthetic(params: &SyntheticParams) -> Dataset {
     let labels = draw_labels(params.rows, params.labels.max(1), &mut random);
     let draw_rows = if params.sparse { draw_words } else { draw_measurements };
     let numbers = draw_rows(&labels, params.features.max(1), &mut random);
-    Dataset::from_grid(numbers, labels)
+    Dataset::from_grid(numbers, Labels::from_dense(&labels))
 }
 
-fn draw_labels(rows: usize, count: usize, random: &mut ChaCha8Rng) -> Labels {
-    let mut labels = Labels::filled(rows, count, Some(false));
+fn draw_labels(rows: usize, count: usize, random: &mut ChaCha8Rng) -> Dense<Option<bool>> {
+    let mut labels = Dense::filled(rows, count, Some(false));
     for (row, cells) in labels.iter_rows_mut().enumerate() {
         // The power makes early labels commoner than late ones.
         let skewed = (random.random::<f64>().powf(1.5) * count as f64) as usize;
@@ -67,7 +67,11 @@ fn positives(cells: &[Option<bool>]) -> impl Iterator<Item = usize> {
     (0..cells.len()).filter(|&label| cells[label] == Some(true))
 }
 
-fn draw_measurements(labels: &Labels, features: usize, random: &mut ChaCha8Rng) -> Grid {
+fn draw_measurements(
+    labels: &Dense<Option<bool>>,
+    features: usize,
+    random: &mut ChaCha8Rng,
+) -> Grid {
     // Bell-shaped with variance 1, from arithmetic that is exact on every platform.
     let mut noise = || 2.0 * (0..3).map(|_| random.random::<f64>()).sum::<f64>() - 3.0;
     // Prototypes keep one length at any width, so wide data is no easier than narrow data.
@@ -83,7 +87,7 @@ fn draw_measurements(labels: &Labels, features: usize, random: &mut ChaCha8Rng) 
     Grid::Dense(rows)
 }
 
-fn draw_words(labels: &Labels, features: usize, random: &mut ChaCha8Rng) -> Grid {
+fn draw_words(labels: &Dense<Option<bool>>, features: usize, random: &mut ChaCha8Rng) -> Grid {
     // Narrow vocabularies get shorter rows, so that they stay sparse.
     let (own, stray) = ((features / 25).clamp(1, 5), (features / 20).min(25));
     let keywords = Dense::from_fn(labels.cols(), KEYWORDS.min(2 * own), |_, _| {

@@ -149,7 +149,8 @@ impl Protocol {
     }
 
     pub(crate) fn divide(&self, data: &Dataset) -> Result<Vec<Split>, splits::Error> {
-        let (cells, labels) = (data.labels().as_slice(), data.labels().cols());
+        let dense = data.labels().to_dense();
+        let (cells, labels) = (dense.as_slice(), data.labels().cols());
         match self.splits {
             Splits::Folds(folds) if self.stratified => {
                 splits::stratified_folds(cells, labels, folds, self.seed)

@@ -35,17 +35,13 @@ pub(crate) struct Cost {
 
 impl Size {
     pub(crate) fn of(features: &Features, labels: &Labels) -> Self {
-        let mut counts = vec![0_u32; labels.cols()];
-        for row in labels.iter_rows() {
-            counts.iter_mut().zip(row).for_each(|(n, &cell)| *n += u32::from(cell == Some(true)));
-        }
         Self {
             rows: features.rows() as f64,
             features: features.cols() as f64,
             stored: features.blocks.iter().map(|block| block.rows.values().len() as f64).sum(),
             labels: labels.cols() as f64,
-            positives: counts.iter().copied().map(f64::from).sum(),
-            commonest: counts.into_iter().max().unwrap_or(0).into(),
+            positives: labels.positive_cells() as f64,
+            commonest: labels.counts().iter().map(|count| count.yes).max().unwrap_or(0) as f64,
         }
     }
 }

@@ -48,6 +48,9 @@ pub enum Error {
         /// What would work.
         advice: String,
     },
+    /// The caller asked to stop.
+    #[error("training was cancelled")]
+    Cancelled,
     /// A solver failed on this data.
     #[error("{0}")]
     Solver(String),

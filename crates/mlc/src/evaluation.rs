@@ -26,7 +26,7 @@ impl Model {
         let prediction = self.predict(data)?;
         let MatchedLabels { labels: truth, absent, unseen } = data.labels_named(self.label_names());
         let report = mlc_eval_metrics::evaluate(
-            truth.as_slice(),
+            truth.to_dense().as_slice(),
             prediction.labels.as_slice(),
             Some(prediction.scores.as_slice()),
             truth.cols(),

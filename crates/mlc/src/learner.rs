@@ -1,12 +1,12 @@
 //! What a method implements.
 
 use mlc_data::{BlockShape, Features, Labels};
-use mlc_matrix::{Dense, Rows, Sparse};
+use mlc_matrix::{Dense, Rows};
 
 use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
-use crate::{Error, MethodInfo};
+use crate::{Error, Folds, MethodInfo};
 
 /// A method's line in the list: its description, and the settings that it starts from.
 pub(crate) struct Entry<P> {
@@ -25,10 +25,15 @@ pub(crate) trait Learner: Sync {
     /// Roughly what [`Self::fit`] would take, so that a hopeless run is refused at once.
     fn cost(&self, size: &Size) -> Cost;
 
+    /// The share of true tags that the training rows lack, if the settings give it.
+    fn missing(&self) -> Option<f32> {
+        None
+    }
+
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error>;
 
     /// Reads what [`Scorer::save`] wrote. The file may lie: check every shape that scoring relies on.
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error>;
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error>;
 }
 
 /// A trained method.
@@ -46,12 +51,22 @@ pub(crate) struct Task<'a> {
     pub(crate) labels: &'a Labels,
     pub(crate) label_names: &'a [String],
     pub(crate) feature_names: &'a (dyn Fn() -> Vec<String> + Sync),
+    pub(crate) folds: &'a Folds,
+    /// Whether every row needs held-out scores, even where a sample would do for tuning.
+    pub(crate) every_row: bool,
     pub(crate) seed: u64,
     /// Takes the share of the work that is done, from 0 to 1.
     pub(crate) progress: &'a (dyn Fn(f64) + Sync),
+    /// Whether the caller wants to stop.
+    pub(crate) cancel: &'a (dyn Fn() -> bool + Sync),
 }
 
 impl Task<'_> {
+    /// [`Error::Cancelled`] if the caller wants to stop. Long work asks several times a second.
+    pub(crate) fn cancelled(&self) -> Result<(), Error> {
+        if (self.cancel)() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
     /// The labels, with unknown cells read as "no".
     pub(crate) fn positives(&self) -> Dense<bool> {
         self.labels.map(|cell| cell == Some(true))
@@ -60,15 +75,11 @@ impl Task<'_> {
 
 /// A 1 for each cell that says yes.
 pub(crate) fn sparse_positives(labels: &Labels) -> Rows {
-    let mut positives = Sparse::new(labels.cols());
-    for cells in labels.iter_rows() {
-        positives.push_row((0..).zip(cells.iter().map(|&cell| f32::from(cell == Some(true)))));
-    }
-    positives.into()
+    labels.to_sparse().into()
 }
 
 /// The widths that a stored model must have.
-pub(crate) struct Layout {
+pub(crate) struct ModelShape {
     pub(crate) blocks: Vec<BlockShape>,
     pub(crate) features: usize,
     pub(crate) labels: usize,

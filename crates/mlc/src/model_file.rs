@@ -7,7 +7,7 @@ use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 
 use crate::archive::{Reader, Writer};
-use crate::learner::Layout;
+use crate::learner::ModelShape;
 use crate::model::Description;
 use crate::{Error, Model};
 
@@ -68,12 +68,12 @@ impl Model {
         let Description { method, encoder, label_names, rule, .. } = &description;
         let blocks = encoder.shape();
         let features = blocks.iter().fold(0, |sum: usize, block| sum.saturating_add(block.cols));
-        let layout = Layout { blocks, features, labels: label_names.len() };
-        if !(1..=u32::MAX as usize).contains(&features) || !rule.suits(layout.labels) {
+        let shape = ModelShape { blocks, features, labels: label_names.len() };
+        if !(1..=u32::MAX as usize).contains(&features) || !rule.suits(shape.labels) {
             return Err(Error::damaged("its features, labels and decision rule do not agree"));
         }
         method.validate().map_err(Error::damaged)?;
-        let scorer = method.learner().load(&Reader::new(bytes)?, &layout)?;
+        let scorer = method.learner().load(&Reader::new(bytes)?, &shape)?;
         Ok(Self { description, scorer })
     }
 }

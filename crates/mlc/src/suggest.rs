@@ -5,7 +5,7 @@ use mlc_matrix::Dense;
 
 use crate::cell_model::Examples;
 use crate::learner::sparse_positives;
-use crate::training::{labelled_rows, train};
+use crate::training::train;
 use crate::{Error, FitOptions, Method};
 
 /// Rows with a tag at which its companions count as much as the labels' plain frequencies.
@@ -70,7 +70,7 @@ pub fn suggest(
 fn held_out_chances(data: &Dataset, options: &FitOptions<'_>) -> Result<Dense, Error> {
     let (model, held_out) = train(data, &Method::default(), options)?;
     let held_out = held_out.expect("the default method scores its own training rows").scores;
-    let labelled = labelled_rows(data.labels());
+    let labelled = data.labels().labelled_rows();
     let others: Vec<usize> =
         (0..data.rows()).filter(|row| labelled.binary_search(row).is_err()).collect();
     let predicted = model.predict(&data.select_rows(&others))?.scores;
@@ -93,7 +93,7 @@ struct Company<'a> {
 impl<'a> Company<'a> {
     fn new(labels: &'a Labels) -> Self {
         let columns = sparse_positives(labels).transposed();
-        let tagged_rows = labelled_rows(labels).len() as f32;
+        let tagged_rows = labels.labelled_rows().len() as f32;
         Self { labels, together: columns.dot_rows(&columns), tagged_rows }
     }
 

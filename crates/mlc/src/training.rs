@@ -8,6 +8,7 @@ use mlc_matrix::Dense;
 
 use crate::cost::{self, Size};
 use crate::decision::{self, Rule};
+use crate::folds::{Folds, held_out_scores};
 use crate::learner::{Fitted, HeldOut, Learner, Task};
 use crate::model::Description;
 use crate::{Error, Method, Model, Target};
@@ -23,10 +24,14 @@ pub struct FitOptions<'a> {
     /// Tunes the decision rule for this metric, on held-out scores. Without it, `kcefl` tunes for
     /// micro-F1 and other methods keep their papers' rules; with it, those train five times.
     pub optimize: Option<Target>,
+    /// Gives every row held-out scores, even where a sample would do for tuning. Default false.
+    pub every_row: bool,
     /// Trains even if the method would pass the limits on memory and time. Default false.
     pub no_limits: bool,
     /// Told the share of the work that is done, from 0 to 1, possibly from several threads.
     pub progress: Option<&'a (dyn Fn(f64) + Sync)>,
+    /// Asked often, possibly from several threads; true ends the fit with [`Error::Cancelled`].
+    pub cancel: Option<&'a (dyn Fn() -> bool + Sync)>,
 }
 
 impl Model {
@@ -52,12 +57,7 @@ impl Model {
     }
 }
 
-/// The rows with a known label.
-pub(crate) fn labelled_rows(labels: &Labels) -> Vec<usize> {
-    (0..labels.rows()).filter(|&row| labels.row(row).iter().any(Option::is_some)).collect()
-}
-
-/// The model, and the held-out scores of the [`labelled_rows`] if its rule was tuned.
+/// The model, and the held-out scores of the labelled rows if its rule was tuned.
 pub(crate) fn train(
     data: &Dataset,
     method: &Method,
@@ -67,11 +67,11 @@ pub(crate) fn train(
     let encoder = Encoder::fit(data)?;
     let (features, mut labels) = labelled_part(encoder.encode(data)?, data.labels())?;
     // Without a single no to learn from, every label would be chosen for every row.
-    let only_yes = !labels.as_slice().contains(&Some(false));
+    let only_yes = labels.counts().iter().all(|count| count.no == 0);
     let unknown_as_no = only_yes || !method.info().uses_unknown;
     let first_notes = notes_on_unknown_cells(method, unknown_as_no, data.rows(), &labels);
     if only_yes {
-        labels = Cow::Owned(labels.map(|cell| cell.or(Some(false))));
+        labels = Cow::Owned(labels.unknown_as_no());
     }
     if !options.no_limits {
         cost::check(method, &Size::of(&features, &labels))?;
@@ -81,6 +81,9 @@ pub(crate) fn train(
         labels: &labels,
         label_names: data.label_names(),
         feature_names: &|| encoder.feature_names(),
+        folds: &Folds::plain(labels.rows(), options.seed),
+        cancel: options.cancel.unwrap_or(&|| false),
+        every_row: options.every_row,
         seed: options.seed,
         progress: options.progress.unwrap_or(&|_| {}),
     };
@@ -109,7 +112,7 @@ fn labelled_part(
     features: Features,
     labels: &Labels,
 ) -> Result<(Features, Cow<'_, Labels>), Error> {
-    match labelled_rows(labels) {
+    match labels.labelled_rows() {
         rows if rows.is_empty() => Err(Error::TooLittleData("no row has a known label")),
         _ if features.cols() == 0 => Err(Error::TooLittleData("no column is usable as a feature")),
         rows if rows.len() == labels.rows() => Ok((features, Cow::Borrowed(labels))),
@@ -130,7 +133,7 @@ fn notes_on_unknown_cells(
             all_rows - used.rows()
         ));
     }
-    let unknown = used.as_slice().iter().filter(|cell| cell.is_none()).count();
+    let unknown = used.unknown_cells();
     if unknown > 0 && as_no {
         notes.push(format!("Unknown label cells that `{method}` reads as 0: {unknown}."));
     }
@@ -138,20 +141,20 @@ fn notes_on_unknown_cells(
 }
 
 fn cross_validate(learner: &dyn Learner, task: &Task<'_>) -> Result<HeldOut, Error> {
-    let (rows, labels) = (task.labels.rows(), task.labels.cols());
-    let folds = mlc_splits::random_folds(rows, TUNING_FOLDS.min(rows), task.seed)
-        .map_err(|_| Error::TooLittleData("tuning the decision rule takes two labelled rows"))?;
-    let mut scores = Dense::zeros(rows, labels);
-    for fold in folds {
-        let (features, labels) =
-            (task.features.select_rows(&fold.train), task.labels.select_rows(&fold.train));
-        let fitted = learner.fit(&Task { features: &features, labels: &labels, ..*task })?;
-        let scored = fitted.scorer.score(&task.features.select_rows(&fold.test))?;
-        for (&row, values) in fold.test.iter().zip(scored.scores.iter_rows()) {
-            scores.row_mut(row).copy_from_slice(values);
-        }
+    let splits = task.folds.splits(TUNING_FOLDS);
+    if splits.is_empty() {
+        return Err(Error::TooLittleData("tuning the decision rule takes two labelled rows"));
     }
-    Ok(HeldOut { scores, missing: 0.0 })
+    let frequencies = Vec::from_iter(task.labels.counts().iter().map(|count| count.frequency()));
+    let scores = held_out_scores(&splits, task.labels.rows(), &frequencies, |split| {
+        task.cancelled()?;
+        let features = &task.features.select_rows(&split.train);
+        let labels = &task.labels.select_rows(&split.train);
+        let folds = &task.folds.select_rows(&split.train);
+        let fitted = learner.fit(&Task { features, labels, folds, ..*task })?;
+        Ok(fitted.scorer.score(&task.features.select_rows(&split.test))?.scores)
+    })?;
+    Ok(HeldOut { scores, missing: learner.missing().unwrap_or(0.0) })
 }
 
 fn estimate_quality(
@@ -161,7 +164,7 @@ fn estimate_quality(
 ) -> Result<BTreeMap<String, f64>, Error> {
     let chosen = rule.choose(scores);
     let report = mlc_eval_metrics::evaluate::<f32>(
-        labels.as_slice(),
+        labels.to_dense().as_slice(),
         chosen.as_slice(),
         None,
         labels.cols(),

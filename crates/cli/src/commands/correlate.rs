@@ -72,8 +72,9 @@ impl Correlate {
             plot.write_all(heat_map(&title, names, |a, b| similarity[(a, b)]).as_str())?;
         }
         let pairs = closest_pairs(&similarity, self.top).into_iter().map(|(a, b)| {
-            let has_both = |row: &&[Option<bool>]| row[a] == Some(true) && row[b] == Some(true);
-            let rows_together = data.labels().iter_rows().filter(has_both).count();
+            let has_both =
+                |&row: &usize| [a, b].map(|at| data.labels().get(row, at)) == [Some(true); 2];
+            let rows_together = (0..data.rows()).filter(has_both).count();
             Pair { labels: [&names[a], &names[b]], similarity: similarity[(a, b)], rows_together }
         });
         if self.json {

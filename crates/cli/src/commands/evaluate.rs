@@ -37,7 +37,7 @@ impl Evaluate {
         let model = load_model(&self.model)?;
         let data = self.read.read_for(&model, &self.data, console)?;
         ensure!(
-            data.labels().as_slice().iter().any(Option::is_some),
+            !data.labels().labelled_rows().is_empty(),
             "{} has no known labels to compare with; if their columns have other names than in \
              training, give --tags or --labels",
             self.data.display()

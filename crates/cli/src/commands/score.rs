@@ -64,8 +64,12 @@ impl Score {
             (_, None, _) => return Err(usage("--threshold needs predictions that have scores")),
         };
         let scores = scores.as_ref().map(|scores| scores.as_slice());
-        let report =
-            mlc::metrics::evaluate(truth.as_slice(), chosen.as_slice(), scores, label_names.len())?;
+        let report = mlc::metrics::evaluate(
+            truth.to_dense().as_slice(),
+            chosen.as_slice(),
+            scores,
+            label_names.len(),
+        )?;
         let findings =
             Findings { report: &report, label_names: &label_names, rows: data.rows(), unseen: &[] };
         self.report.print(&findings, console)

@@ -88,7 +88,8 @@ impl Split {
     }
 
     fn divide(&self, data: &Dataset) -> Result<Vec<splits::Split>, splits::Error> {
-        let (cells, labels, seed) = (data.labels().as_slice(), data.labels().cols(), self.seed);
+        let dense = data.labels().to_dense();
+        let (cells, labels, seed) = (dense.as_slice(), data.labels().cols(), self.seed);
         match (self.folds, self.sampling) {
             (Some(folds), Sampling::Stratified) => {
                 splits::stratified_folds(cells, labels, folds, seed)
@@ -106,11 +107,11 @@ impl Split {
     /// The training rows of split number `index` less the hidden labels, and a remark on those.
     fn hide(&self, train: Dataset, index: usize) -> Result<(Dataset, String)> {
         let Some(rate) = self.missing else { return Ok((train, String::new())) };
-        let (mut labels, count) = (train.labels().clone(), train.labels().cols());
+        let (mut labels, count) = (train.labels().to_dense(), train.labels().cols());
         let seed = self.seed.wrapping_add(index as u64);
         let achieved = splits::hide_labels(labels.as_mut_slice(), count, rate, seed)?;
         let why = if achieved < rate - 0.005 { " (every row and label keeps one)" } else { "" };
         let remark = format!(", {:.1}% of the positive labels hidden{why}", 100.0 * achieved);
-        Ok((train.with_labels(labels)?, remark))
+        Ok((train.with_labels(mlc::data::Labels::from_dense(&labels))?, remark))
     }
 }

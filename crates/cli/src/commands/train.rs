@@ -68,6 +68,7 @@ impl Train {
             optimize: self.optimize,
             no_limits: self.no_limits,
             progress: Some(&progress),
+            ..FitOptions::default()
         };
         let model =
             Model::fit_with(&data, &self.method, &options).map_err(|error| match error {
@@ -92,9 +93,9 @@ impl Train {
 }
 
 fn describe_rows(data: &Dataset) -> String {
-    let unlabelled = data.labels().iter_rows().filter(|row| !row.contains(&Some(true)));
+    let unlabelled = (0..data.rows()).filter(|&row| data.labels().positives(row).is_empty());
     let (untagged, negative): (Vec<_>, Vec<_>) =
-        unlabelled.partition(|row| row.iter().all(Option::is_none));
+        unlabelled.partition(|&row| !data.labels().is_labelled(row));
     let (rows, labels) = (counted(data.rows(), "row"), counted(data.labels().cols(), "label"));
     let mut text = format!("Read {rows} with {labels}");
     if !untagged.is_empty() {

@@ -135,7 +135,7 @@ impl Plan {
         let dense = rows * self.slots.len() <= bytes
             && !lines.iter().any(|(_, line)| line.trim_ascii_start().starts_with('{'));
         let mut numbers = Dense::zeros(rows, if dense { self.numbers } else { 0 });
-        let mut labels = Labels::filled(rows, self.omitted_labels.len(), None);
+        let mut labels = Dense::filled(rows, self.omitted_labels.len(), None);
         let per_job = rows_per_job(rows, bytes);
         let jobs = (lines.par_chunks(per_job))
             .zip(pieces(numbers.as_mut_slice(), rows, per_job))
@@ -143,7 +143,7 @@ impl Plan {
         let parts: Vec<_> =
             jobs.map(|((lines, numbers), labels)| self.parse(lines, numbers, labels)).collect();
         let whole = self.join(parts.into_iter().collect::<Result<_, _>>()?);
-        Ok((whole, dense.then_some(numbers), labels))
+        Ok((whole, dense.then_some(numbers), Labels::from_dense(&labels)))
     }
 
     fn empty_part(&self) -> Part {

@@ -149,16 +149,14 @@ fn label_cells(
     column_of.extend(numbers.iter().copied().zip(0..));
     origin.layout.labels = numbers.iter().map(i64::to_string).collect();
 
-    let mut labels = Labels::filled(rows, numbers.len(), Some(false));
-    let mut rows = labels.iter_rows_mut();
+    let mut labels = Labels::new(numbers.len());
     for part in parts {
         let mut start = 0;
-        for (&end, row) in part.label_ends.iter().zip(&mut rows) {
-            part.labels[start..end].iter().for_each(|label| row[column_of[label]] = Some(true));
+        for &end in &part.label_ends {
+            labels.push_tags(part.labels[start..end].iter().map(|label| column_of[label] as u32));
             start = end;
         }
     }
-    drop(rows);
     Ok(labels)
 }
 

@@ -129,7 +129,7 @@ fn label_cells(parts: &[(usize, Option<Grid>)], origin: &mut Origin) -> Result<L
     let zero = (!values.any(|&value| value == -1.0)).then_some(false);
     let rows = parts.iter().map(|(rows, _)| rows).sum();
     limits::check_labels(rows, count)?;
-    let (mut labels, mut first) = (Labels::filled(rows, count, None), 0);
+    let (mut labels, mut first) = (mlc_matrix::Dense::filled(rows, count, None), 0);
     for (rows, target) in parts {
         for (row, target) in (0..*rows).zip(target.iter().cycle()) {
             let cells = labels.row_mut(first + row);
@@ -144,7 +144,7 @@ fn label_cells(parts: &[(usize, Option<Grid>)], origin: &mut Origin) -> Result<L
     if zero.is_none() && labels.as_slice().contains(&None) {
         origin.notes.push("the labels are -1 and 1, so a 0 is read as unknown".to_owned());
     }
-    Ok(labels)
+    Ok(Labels::from_dense(&labels))
 }
 
 fn not_found(variables: &[Variable]) -> Fault {

@@ -181,8 +181,16 @@ fn finish(mut data: Dataset, format: Format, context: &Context<'_>) -> Result<Da
     }
     let untagged = context.options.untagged.or_else(|| context.training?.layout.untagged);
     if let Some(untagged) = untagged {
-        let rows = data.labels.iter_rows_mut().filter(|row| !row.contains(&Some(true)));
-        rows.for_each(|row| row.fill((untagged == Untagged::Negative).then_some(false)));
+        let mut labels = crate::Labels::new(data.labels.cols());
+        for row in 0..data.rows() {
+            match data.labels.listed(row) {
+                _ if data.labels.positives(row).is_empty() => {
+                    labels.push_row([], untagged != Untagged::Negative);
+                }
+                (cells, rest_is_unknown) => labels.push_row(cells, rest_is_unknown),
+            }
+        }
+        data.labels = labels;
     }
     let origin = Arc::make_mut(&mut data.origin);
     origin.format.get_or_insert(format);

@@ -252,7 +252,7 @@ fn match_rows(
     let mut row_of = HashMap::default();
     let repeated = ids.iter().zip(0..).find(|&(id, row)| row_of.insert(id.as_str(), row).is_some());
     let rows: Vec<Option<usize>> = true_ids.iter().map(|id| row_of.get(&**id).copied()).collect();
-    let is_labelled = |row: usize| truth.labels().row(row).iter().any(Option::is_some);
+    let is_labelled = |row: usize| truth.labels().is_labelled(row);
     let unmatched = (0..rows.len()).find(|&row| rows[row].is_none() && is_labelled(row));
     // Row numbers from 1 stand in for ids, but another tool may count from 0 or use its own.
     if truth.id_column().is_none()

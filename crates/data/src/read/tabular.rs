@@ -80,7 +80,7 @@ pub(super) fn read(
 
 fn read_labels(sheet: &Sheet<'_>, cols: &[usize], origin: &mut Origin) -> Result<Labels, Fault> {
     limits::check_labels(sheet.rows(), cols.len())?;
-    let mut labels = Labels::filled(sheet.rows(), cols.len(), None);
+    let mut labels = Dense::filled(sheet.rows(), cols.len(), None);
     let read_row = |(row, cells): (usize, &mut [Option<bool>])| {
         let bounds = sheet.row_bounds(row);
         for (cell, &col) in cells.iter_mut().zip(cols) {
@@ -101,11 +101,16 @@ fn read_labels(sheet: &Sheet<'_>, cols: &[usize], origin: &mut Origin) -> Result
     if matches!(sheet.syntax, Syntax::Delimited(_)) && !labels.as_slice().contains(&Some(false)) {
         read_as_ticks(sheet, cols, &mut labels, origin);
     }
-    Ok(labels)
+    Ok(Labels::from_dense(&labels))
 }
 
 /// Where no cell says no, people ticked what applies, and a blank beside a tick is a no.
-fn read_as_ticks(sheet: &Sheet<'_>, cols: &[usize], labels: &mut Labels, origin: &mut Origin) {
+fn read_as_ticks(
+    sheet: &Sheet<'_>,
+    cols: &[usize],
+    labels: &mut Dense<Option<bool>>,
+    origin: &mut Origin,
+) {
     let rows = labels.iter_rows_mut().enumerate();
     for (row, cells) in rows.filter(|(_, cells)| cells.contains(&Some(true))) {
         let blanks =

@@ -102,12 +102,13 @@ pub(super) fn read_tags(
     }
 
     limits::check_labels(cells.len(), names.len())?;
-    let mut labels = Labels::filled(cells.len(), names.len(), None);
-    for (row, &code) in labels.iter_rows_mut().zip(&lists.codes) {
-        let Some(tags) = split.get(code as usize) else { continue };
-        if !tags.is_empty() || lists.levels.get(code as usize) == NO_TAGS {
-            row.fill(Some(false));
-            tags.iter().for_each(|tag| row[label_of[tag]] = Some(true));
+    let mut labels = Labels::new(names.len());
+    for code in lists.codes.iter().map(|&code| code as usize) {
+        match split.get(code) {
+            Some(tags) if !tags.is_empty() || lists.levels.get(code) == NO_TAGS => {
+                labels.push_tags(tags.iter().map(|tag| label_of[tag] as u32));
+            }
+            _ => labels.push_unknown(),
         }
     }
     if by_space && context.training.is_none() {

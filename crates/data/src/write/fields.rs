@@ -27,7 +27,7 @@ impl<'a> Fields<'a> {
         let columns = table.columns().into_iter().map(Field::Column);
         let as_tags = format != Format::Arff
             && origin.layout.tags.is_some()
-            && data.labels.iter_rows().all(is_known_alike);
+            && (0..data.rows()).all(|row| is_known_alike(&data.labels.row(row)));
         let labels: Vec<_> = if as_tags {
             vec![Field::Tags]
         } else {
@@ -147,7 +147,7 @@ fn rename_clashes(
 
 /// The names of a row's positive labels, or `None` if its labels are unknown.
 pub(super) fn tags_of(data: &Dataset, row: usize) -> Option<Vec<&str>> {
-    let cells = data.labels.row(row);
+    let cells = &data.labels.row(row);
     let positive = data.label_names().iter().zip(cells).filter(|&(_, &cell)| cell == Some(true));
     cells.iter().any(Option::is_some).then(|| positive.map(|(name, _)| name.as_str()).collect())
 }

@@ -35,7 +35,7 @@ pub(super) fn writer<'a>(
             writeln!(output, "{} {width} {}", data.rows(), labels.len())?;
         }
         let (mut line, mut entries) = (Vec::new(), Vec::new());
-        for (row, cells) in data.labels.iter_rows().enumerate() {
+        for (row, cells) in data.labels.to_dense().iter_rows().enumerate() {
             table.numbers.for_each_in_row(row, |col, value| {
                 entries.extend((value != 0.0).then_some((col, value)));
             });
@@ -65,7 +65,7 @@ pub(super) fn writer<'a>(
 
 fn check(data: &Dataset) -> Result<(), String> {
     let table = &*data.table;
-    let unknown = data.labels.as_slice().iter().filter(|cell| cell.is_none()).count();
+    let unknown = data.labels.unknown_cells();
     let missing = table.numbers.stored().iter().filter(|value| value.is_nan()).count();
     let problem = if unknown > 0 {
         format!(

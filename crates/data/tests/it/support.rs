@@ -79,7 +79,12 @@ pub(crate) fn numbers(data: &Dataset) -> Vec<f32> {
 /// The labels as rows of `1`, `0` and `?`, such as `10 ?? 01`.
 pub(crate) fn pattern(labels: &mlc_data::Labels) -> String {
     let mark = |cell: &Option<bool>| cell.map_or('?', |yes| if yes { '1' } else { '0' });
-    labels.iter_rows().map(|row| row.iter().map(mark).collect()).collect::<Vec<String>>().join(" ")
+    labels
+        .to_dense()
+        .iter_rows()
+        .map(|row| row.iter().map(mark).collect())
+        .collect::<Vec<String>>()
+        .join(" ")
 }
 
 pub(crate) fn content(data: &Dataset) -> Vec<u8> {

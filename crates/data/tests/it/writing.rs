@@ -47,7 +47,8 @@ fn a_file_written_in_its_own_format_reads_with_the_same_options() {
 #[test]
 fn labels_that_a_list_cannot_hold_become_columns() {
     let data = read("a,tags\n5,a\n7,b\n", "--tags tags");
-    let partial = Labels::from_vec(2, 2, vec![Some(true), None, Some(false), Some(true)]).unwrap();
+    let partial =
+        Labels::from_fn(2, 2, |i, j| [[Some(true), None], [Some(false), Some(true)]][i][j]);
     let (data, mut bytes) = (data.with_labels(partial).unwrap(), Vec::new());
     let notes = data.write_to(&mut bytes, Format::Csv).unwrap();
     assert_eq!(bytes, b"a_,a,b\n5,1,?\n7,0,1\n");
@@ -109,7 +110,7 @@ proptest! {
     ) {
         let rows = Rows::Dense(Dense::from_vec(4, 3, values.clone()).unwrap());
         let rows = if sparse { Rows::Sparse(rows.to_sparse()) } else { rows };
-        let labels = Labels::from_vec(4, 2, positive.into_iter().map(Some).collect()).unwrap();
+        let labels = Labels::from_fn(4, 2, |i, j| Some(positive[2 * i + j]));
         let data = Dataset::from_rows(rows, labels).unwrap();
         for format in [Format::Arff, Format::Csv, Format::Tsv, Format::Jsonl, Format::Libsvm, Format::Xc] {
             let is_sheet = matches!(format, Format::Csv | Format::Tsv | Format::Jsonl);

@@ -54,10 +54,10 @@ impl Job<'_> {
         let (train, test) =
             (self.dataset.data.select_rows(train), self.dataset.data.select_rows(test));
         let seed = self.protocol.seed_of(self.split);
-        let mut labels = train.labels().clone();
+        let mut labels = train.labels().to_dense();
         let width = labels.cols();
         let achieved_rate = hide_labels(labels.as_mut_slice(), width, self.missing_rate, seed)?;
-        let train = train.with_labels(labels)?;
+        let train = train.with_labels(mlc::data::Labels::from_dense(&labels))?;
 
         let options =
             FitOptions { seed, optimize: self.protocol.optimize, ..FitOptions::default() };

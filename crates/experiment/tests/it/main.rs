@@ -38,6 +38,8 @@ fn experiment<'a>(datasets: &'a [NamedDataset], methods: &[&str]) -> Experiment<
 /// A data set on which every job fails, as no label is known.
 fn unlabelled() -> NamedDataset {
     let data = dataset("", 0).data;
-    let data = data.with_labels(data.labels().map(|_| None)).unwrap();
+    let data = data
+        .with_labels(mlc::data::Labels::filled(data.rows(), data.labels().cols(), None))
+        .unwrap();
     NamedDataset { name: "blank".into(), data }
 }

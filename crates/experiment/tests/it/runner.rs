@@ -38,9 +38,13 @@ fn a_job_hides_training_labels_and_scores_untouched_test_rows() {
     let data = &datasets[0].data;
     let split = random_split(data.rows(), 0.25, 0).unwrap();
     let train = data.select_rows(&split.train);
-    let mut labels = train.labels().clone();
+    let mut labels = train.labels().to_dense();
     let hidden = hide_labels(labels.as_mut_slice(), 4, 0.3, 0).unwrap();
-    let model = Model::fit(&train.with_labels(labels).unwrap(), &method("br")).unwrap();
+    let model = Model::fit(
+        &train.with_labels(mlc::data::Labels::from_dense(&labels)).unwrap(),
+        &method("br"),
+    )
+    .unwrap();
     let report = model.evaluate(&data.select_rows(&split.test)).unwrap().report;
 
     let job = results.case("a", 0.3, "br").unwrap().splits[0].measurement().unwrap();

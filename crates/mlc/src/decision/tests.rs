@@ -13,13 +13,13 @@ fn sample() -> (Dense, Labels) {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let scores = Dense::from_fn(3000, 5, |_, label| rng.random::<f32>().powi(2 + 2 * label as i32));
     let labels = scores.map(|p| rng.random_bool(0.9).then(|| rng.random::<f32>() < p));
-    (scores, labels)
+    (scores, Labels::from_dense(&labels))
 }
 
 fn merit(rule: &Rule, scores: &Dense, labels: &Labels, target: Target) -> f64 {
     let chosen = rule.choose(scores);
     let report = mlc_eval_metrics::evaluate::<f32>(
-        labels.as_slice(),
+        labels.to_dense().as_slice(),
         chosen.as_slice(),
         None,
         labels.cols(),
@@ -44,7 +44,8 @@ fn a_tuned_rule_matches_the_best_plain_threshold() {
 #[test]
 fn allowing_for_missing_labels_does_better_on_the_true_ones() {
     let ((scores, labels), mut rng) = (sample(), ChaCha8Rng::seed_from_u64(1));
-    let seen = labels.map(|cell| cell.map(|yes| yes && rng.random_bool(0.4)));
+    let seen =
+        Labels::from_fn(3000, 5, |i, j| labels.get(i, j).map(|yes| yes && rng.random_bool(0.4)));
     let [naive, allowing] = [0.0, 0.6].map(|missing| {
         let rule = tune(&HeldOut { scores: scores.clone(), missing }, &seen, Target::MicroF1);
         merit(&rule, &scores, &labels, Target::MicroF1)
@@ -59,7 +60,8 @@ fn a_label_is_forced_only_if_every_row_has_one() {
     for last_has_one in [false, true] {
         let cells = [true, false, false, true, last_has_one, false].map(Some).to_vec();
         let held_out = HeldOut { scores: scores.clone(), missing: 0.0 };
-        let rule = tune(&held_out, &Labels::from_vec(3, 2, cells).unwrap(), Target::MicroF1);
+        let rule =
+            tune(&held_out, &Labels::from_fn(3, 2, |i, j| cells[2 * i + j]), Target::MicroF1);
         assert_eq!(rule.choose(&faint).row(0), [false, last_has_one]);
     }
 }

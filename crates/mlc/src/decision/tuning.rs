@@ -25,6 +25,7 @@ const HALF_TRUSTED_AT: f64 = 20.0;
 
 /// The rule with the best `target` on the known cells.
 pub(crate) fn tune(held_out: &HeldOut, labels: &Labels, target: Target) -> Rule {
+    let labels = &labels.to_dense();
     // A row with an unknown cell may have a label there.
     let at_least_one = labels.iter_rows().all(|row| row.iter().any(|&cell| cell != Some(false)))
         && labels.iter_rows().any(|row| !row.contains(&None));
@@ -51,7 +52,7 @@ pub(crate) fn tune(held_out: &HeldOut, labels: &Labels, target: Target) -> Rule 
 
 struct Tuner<'a> {
     scores: &'a Dense,
-    labels: &'a Labels,
+    labels: &'a Dense<Option<bool>>,
     target: Target,
     at_least_one: bool,
     /// The share of true labels that the rows are taken to show.

@@ -8,7 +8,7 @@ use super::logistic::{self, LogisticSettings, help_with_logistic};
 use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
-use crate::learner::{Entry, Fitted, Layout, Learner, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const BR: Entry<BrParams> = Entry {
@@ -51,8 +51,8 @@ impl Learner for BrParams {
         Ok(trainer.finish(Independent(model), Rule::threshold(0.5)))
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
-        Ok(Box::new(Independent::load(archive, layout)?))
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        Ok(Box::new(Independent::load(archive, shape)?))
     }
 }
 
@@ -60,8 +60,8 @@ impl Learner for BrParams {
 pub(super) struct Independent(pub(super) LinearModel);
 
 impl Independent {
-    pub(super) fn load(archive: &Reader<'_>, layout: &Layout) -> Result<Self, Error> {
-        logistic::load_linear(archive, "labels", layout.features, layout.labels).map(Self)
+    pub(super) fn load(archive: &Reader<'_>, shape: &ModelShape) -> Result<Self, Error> {
+        logistic::load_linear(archive, "labels", shape.features, shape.labels).map(Self)
     }
 }
 

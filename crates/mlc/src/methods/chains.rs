@@ -13,7 +13,7 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::require_count;
-use crate::learner::{Entry, Fitted, Layout, Learner, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const CHAINS: Entry<ChainsParams> = Entry {
@@ -75,12 +75,12 @@ impl Learner for ChainsParams {
         Ok(trainer.finish(Chains { orders, model, links }, Rule::threshold(0.5)))
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
-        let models = self.chains.saturating_mul(layout.labels);
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        let models = self.chains.saturating_mul(shape.labels);
         Ok(Box::new(Chains {
-            orders: archive.indices("orders", models, layout.labels)?,
-            model: logistic::load_linear(archive, "chains", layout.features, models)?,
-            links: archive.dense("links", layout.labels, models)?,
+            orders: archive.indices("orders", models, shape.labels)?,
+            model: logistic::load_linear(archive, "chains", shape.features, models)?,
+            links: archive.dense("links", shape.labels, models)?,
         }))
     }
 }

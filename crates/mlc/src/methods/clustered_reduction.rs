@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
-use crate::learner::{Entry, Fitted, Layout, Learner, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const CLUSTERED_REDUCTION: Entry<ClusteredReductionParams> = Entry {
@@ -170,18 +170,21 @@ impl Learner for ClusteredReductionParams {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let labels =
-            DMatrix::from_row_slice(task.labels.rows(), task.labels.cols(), task.labels.as_slice());
+        let labels = DMatrix::from_row_slice(
+            task.labels.rows(),
+            task.labels.cols(),
+            task.labels.to_dense().as_slice(),
+        );
         let model =
             self.seeded(task.seed).fit(&*task.features.joined(), &labels).map_err(translate)?;
         let fitted = Fitted::new(Projection::of(&model), Rule::threshold(f32::MIN_POSITIVE));
         Ok(Fitted { notes: notes(&model, task), ..fitted })
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
         Ok(Box::new(Projection(LinearModel {
-            weights: archive.dense("weights", layout.features, layout.labels)?,
-            intercepts: archive.vector("intercepts", layout.labels)?,
+            weights: archive.dense("weights", shape.features, shape.labels)?,
+            intercepts: archive.vector("intercepts", shape.labels)?,
         })))
     }
 }
@@ -203,8 +206,8 @@ impl Learner for JiYeParams {
         self.one_group().fit(task)
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
-        self.one_group().load(archive, layout)
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        self.one_group().load(archive, shape)
     }
 }
 
@@ -293,7 +296,8 @@ mod tests {
     #[test]
     fn training_names_the_groups_and_their_features() {
         let features = Dense::from_fn(200, 6, |i, j| ((i * (j + 1)) as f32 * 1.7).sin());
-        let labels = Dense::from_fn(200, 4, |i, label| Some(features[(i, 5 - label % 2)] > 0.0));
+        let labels =
+            mlc_data::Labels::from_fn(200, 4, |i, label| Some(features[(i, 5 - label % 2)] > 0.0));
         let data = Dataset::from_rows(features.into(), labels).unwrap();
         let model = Model::fit(&data, &"clustered-reduction".parse().unwrap()).unwrap();
         let (labels, features) = (data.label_names(), model.encoder().feature_names());
@@ -311,7 +315,7 @@ mod tests {
             synthetic(&SyntheticParams { features: 400, sparse: true, ..Default::default() });
         let model = Model::fit(&data, &Method::JiYe(JiYeParams::default())).unwrap();
         let features = model.encoder().encode(&data).unwrap();
-        let labels = DMatrix::from_row_slice(data.rows(), 6, data.labels().as_slice());
+        let labels = DMatrix::from_row_slice(data.rows(), 6, data.labels().to_dense().as_slice());
         let params = ReductionParams { groups: Some(1), ..Default::default() };
         let rows = &*features.joined();
         let expected = params.fit(rows, &labels).unwrap().scores(rows).unwrap();

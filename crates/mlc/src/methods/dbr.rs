@@ -11,7 +11,7 @@ use super::logistic::{self, LogisticSettings, help_with_logistic};
 use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
-use crate::learner::{Entry, Fitted, Layout, Learner, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const DBR: Entry<DbrParams> = Entry {
@@ -59,11 +59,11 @@ impl Learner for DbrParams {
         Ok(trainer.finish(Dbr { first, second, links }, Rule::threshold(0.5)))
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
         Ok(Box::new(Dbr {
-            first: Independent::load(archive, layout)?,
-            second: logistic::load_linear(archive, "second", layout.features, layout.labels)?,
-            links: archive.dense("links", layout.labels, layout.labels)?,
+            first: Independent::load(archive, shape)?,
+            second: logistic::load_linear(archive, "second", shape.features, shape.labels)?,
+            links: archive.dense("links", shape.labels, shape.labels)?,
         }))
     }
 }

@@ -11,7 +11,7 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require_count, require_non_negative, require_positive};
-use crate::learner::{Entry, Fitted, Layout, Learner, Scored, Scorer, Task, sparse_positives};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task, sparse_positives};
 use crate::similarity::label_cosine;
 use crate::{Error, MethodInfo, Origin};
 
@@ -106,11 +106,11 @@ impl Learner for LlsfDlParams {
         Ok(fitted)
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
         Ok(Box::new(LlsfDl {
-            plain: archive.dense("plain", layout.features + 1, layout.labels)?,
-            of_features: archive.dense("of_features", layout.features + 1, layout.labels)?,
-            of_labels: archive.dense("of_labels", layout.labels, layout.labels)?,
+            plain: archive.dense("plain", shape.features + 1, shape.labels)?,
+            of_features: archive.dense("of_features", shape.features + 1, shape.labels)?,
+            of_labels: archive.dense("of_labels", shape.labels, shape.labels)?,
         }))
     }
 }

@@ -113,7 +113,8 @@ impl Trainer {
         targets: &Labels,
         options: &LogisticOptions<'_>,
     ) -> Result<LinearModel, Error> {
-        let fit = self.params.fit_with(rows, targets, options).map_err(Error::solver)?;
+        let fit =
+            self.params.fit_with(rows, &targets.to_dense(), options).map_err(Error::solver)?;
         let unfinished = fit.reports.iter().filter(|report| report.stop != Stop::Converged).count();
         if unfinished > 0 {
             self.notes.push(format!("Logistic models that did not converge: {unfinished}."));
@@ -126,32 +127,19 @@ impl Trainer {
     }
 }
 
-/// For each label, the rows that say no and those that say yes.
-fn answer_counts(labels: &Labels) -> Vec<[u32; 2]> {
-    let mut counts = vec![[0; 2]; labels.cols()];
-    for row in labels.iter_rows() {
-        for (&cell, [no, yes]) in row.iter().zip(&mut counts) {
-            *no += u32::from(cell == Some(false));
-            *yes += u32::from(cell == Some(true));
-        }
-    }
-    counts
-}
-
 /// The labels as 0 and 1, with a label's frequency in its unknown cells.
 fn as_inputs(labels: &Labels) -> Dense {
-    let counts = answer_counts(labels);
+    let (counts, cells) = (labels.counts(), labels.to_dense());
     Dense::from_fn(labels.rows(), labels.cols(), |row, label| {
-        let [no, yes] = counts[label];
-        labels[(row, label)].map_or_else(|| yes as f32 / (no + yes).max(1) as f32, f32::from)
+        cells[(row, label)].map_or_else(|| counts[label].frequency(), f32::from)
     })
 }
 
 /// A sample on which to compare costs: the most balanced targets, each with a fold held out.
 struct Trial {
     rows: Rows,
-    seen: Labels,
-    held_out: Labels,
+    seen: Dense<Option<bool>>,
+    held_out: Dense<Option<bool>>,
 }
 
 impl Trial {
@@ -164,8 +152,8 @@ impl Trial {
         let mut sample: Vec<usize> = (0..rows.rows()).collect();
         sample.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
         sample.truncate(Self::MOST_ROWS);
-        let (counts, mut chosen) = (answer_counts(targets), Vec::from_iter(0..targets.cols()));
-        chosen.sort_by_key(|&target| Reverse(counts[target][0].min(counts[target][1])));
+        let (counts, mut chosen) = (targets.counts(), Vec::from_iter(0..targets.cols()));
+        chosen.sort_by_key(|&target| Reverse(counts[target].no.min(counts[target].yes)));
 
         let fits = Self::MOST_FITS.min(Self::FOLDS * chosen.len());
         let [seen, held_out] = [false, true].map(|wants_held_out| {

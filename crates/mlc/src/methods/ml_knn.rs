@@ -9,7 +9,7 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require_count, require_positive};
-use crate::learner::{Entry, Fitted, Layout, Learner, Scored, Scorer, Task, sparse_positives};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task, sparse_positives};
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const ML_KNN: Entry<MlKnnParams> = Entry {
@@ -68,11 +68,11 @@ impl Learner for MlKnnParams {
         Ok(Fitted::new(MlKnn { rows, positives, posteriors }, Rule::threshold(0.5)))
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
-        let rows = archive.training_rows("rows", layout.features)?;
-        let positives = archive.rows("positives", rows.rows(), layout.labels)?;
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        let rows = archive.training_rows("rows", shape.features)?;
+        let positives = archive.rows("positives", rows.rows(), shape.labels)?;
         let counts = self.neighbours.min(rows.rows() - 1) + 1;
-        let posteriors = archive.dense("posteriors", counts, layout.labels)?;
+        let posteriors = archive.dense("posteriors", counts, shape.labels)?;
         Ok(Box::new(MlKnn { rows, positives, posteriors }))
     }
 }
@@ -85,7 +85,7 @@ impl MlKnnParams {
         let mut tallies = Dense::filled(outcomes, labels.cols(), [0_u32; 2]);
         let mut totals = vec![[0_u32; 2]; labels.cols()];
         let mut counts = vec![0; labels.cols()];
-        for (cells, near) in labels.iter_rows().zip(near.iter_rows()) {
+        for (cells, near) in labels.to_dense().iter_rows().zip(near.iter_rows()) {
             count_labels(positives, near, &mut counts);
             for (label, (&cell, &count)) in cells.iter().zip(&counts).enumerate() {
                 if let Some(yes) = cell {

@@ -9,7 +9,7 @@ use super::set_vote::{Classes, LabelSet, SetVote, Voter};
 use crate::archive::Reader;
 use crate::cost::{Cost, Size};
 use crate::error::require_count;
-use crate::learner::{Entry, Fitted, Layout, Learner, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scorer, Task};
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const POWERSET: Entry<PowersetParams> = Entry {
@@ -70,8 +70,8 @@ impl Learner for PowersetParams {
         SetVote::fit(&[Voter { scope, classes: self.prune(classes) }], &self.logistic, task)
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
-        SetVote::load(archive, layout)
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        SetVote::load(archive, shape)
     }
 }
 

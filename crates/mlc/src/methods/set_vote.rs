@@ -10,7 +10,7 @@ use super::logistic::{self, LogisticSettings};
 use crate::Error;
 use crate::archive::{Reader, Writer};
 use crate::decision::{Rule, best_label};
-use crate::learner::{Fitted, Layout, Scored, Scorer, Task};
+use crate::learner::{Fitted, ModelShape, Scored, Scorer, Task};
 
 /// Labels, rising.
 pub(super) type LabelSet = Vec<u32>;
@@ -29,9 +29,11 @@ impl Voter {
     /// Groups the rows by which labels of `scope` they carry.
     pub(super) fn new(labels: &Labels, scope: LabelSet) -> Self {
         let (mut classes, mut set) = (Classes::new(), Vec::new());
-        for (row, cells) in labels.iter_rows().enumerate() {
+        for row in 0..labels.rows() {
             set.clear();
-            set.extend(scope.iter().filter(|&&label| cells[label as usize] == Some(true)));
+            set.extend(
+                labels.positives(row).iter().filter(|label| scope.binary_search(label).is_ok()),
+            );
             match classes.get_mut(&set) {
                 Some(rows) => rows.push(row),
                 None => drop(classes.insert(set.clone(), vec![row])),
@@ -73,19 +75,20 @@ impl SetVote {
                 owners.push(owner);
             }
         }
+        let targets = Labels::from_dense(&targets);
         let mut trainer = settings.trainer(&rows, &targets, task.seed)?;
         let model = trainer.fit(&rows, &targets)?;
         Ok(trainer.finish(Self { model, members: members.into(), owners, electorate }, Rule::Own))
     }
 
-    pub(super) fn load(archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
-        let members = archive.training_rows("members", layout.labels)?;
+    pub(super) fn load(archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        let members = archive.training_rows("members", shape.labels)?;
         let classes = members.rows();
         Ok(Box::new(Self {
-            model: logistic::load_linear(archive, "classes", layout.features, classes)?,
+            model: logistic::load_linear(archive, "classes", shape.features, classes)?,
             members,
             owners: archive.indices("owners", classes, classes)?,
-            electorate: archive.vector("electorate", layout.labels)?,
+            electorate: archive.vector("electorate", shape.labels)?,
         }))
     }
 

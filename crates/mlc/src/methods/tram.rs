@@ -9,7 +9,7 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::require_count;
-use crate::learner::{Entry, Fitted, Layout, Learner, Scored, Scorer, Task, sparse_positives};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task, sparse_positives};
 use crate::prediction::choose_best;
 use crate::{Error, MethodInfo, Origin};
 
@@ -72,12 +72,12 @@ impl Learner for TramParams {
         Ok(Fitted::new(tram, Rule::Own))
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
-        let projection = archive.dense("projection", layout.features, None)?;
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        let projection = archive.dense("projection", shape.features, None)?;
         let points = archive.training_rows("points", projection.cols())?;
         let (rows, neighbours) = (points.rows(), self.neighbours);
         let distances = archive.dense("distances", rows, neighbours.min(rows - 1))?;
-        let positives = archive.rows("positives", rows, layout.labels)?;
+        let positives = archive.rows("positives", rows, shape.labels)?;
         Ok(Box::new(Tram { neighbours, projection, points, distances, positives }))
     }
 }

@@ -79,7 +79,7 @@ fn tram_labels_rows_with_no_path_to_a_training_row() {
     let train = line(&[-3.0, -2.5, -2.0, 2.0, 2.5, 3.0]);
     let islands = line(&[-50.0, -50.1, -50.2, 50.0, 50.1, 50.2]);
     let found = fit_and_predict(&method("tram", &[("neighbours", "2")]), &train, &islands);
-    assert_eq!(&found.labels.map(Some), islands.labels());
+    assert_eq!(found.labels.map(Some), islands.labels().to_dense());
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn llsf_dl_refuses_an_alpha_that_diverges_and_lowers_its_own() {
     assert_eq!(error.to_string(), "`alpha` is 0.25, but must be smaller, since training diverged");
     let model = Model::fit(&train, &method("llsf-dl", &[])).unwrap();
     assert!(model.notes()[0].contains("diverged"), "{:?}", model.notes());
-    assert_eq!(&model.predict(&train).unwrap().labels.map(Some), train.labels());
+    assert_eq!(model.predict(&train).unwrap().labels.map(Some), train.labels().to_dense());
 }
 
 #[test]
@@ -105,7 +105,8 @@ fn br_and_a_bare_lcfm_are_logistic_regression() {
     for (train, _) in dense_and_sparse(80, 5) {
         let features = Encoder::fit(&train).unwrap().encode(&train).unwrap();
         let rows = features.joined();
-        let expected = params.fit(&rows, train.labels()).unwrap().model.probabilities(&rows);
+        let expected =
+            params.fit(&rows, &train.labels().to_dense()).unwrap().model.probabilities(&rows);
         for name in ["br", "lcfm"] {
             let found =
                 fit_and_predict(&method(name, &[&bare[..], &exact].concat()), &train, &train);
@@ -140,7 +141,7 @@ fn methods_that_model_dependence_learn_an_exclusive_or() {
     let data = Dataset::from_rows(x.into(), labels).unwrap();
     let is_perfect = |name| {
         let found = fit_and_predict(&method(name, &[]), &data, &data).labels;
-        found.column(2).map(Some).eq(data.labels().column(2))
+        found.column(2).map(Some).eq(data.labels().to_dense().column(2))
     };
     assert_eq!(
         ["br", "chains", "dbr", "powerset", "rakel"].map(is_perfect),

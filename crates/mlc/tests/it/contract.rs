@@ -39,7 +39,8 @@ fn assert_learns(method: &Method, train: &Dataset, new: &Dataset) {
     let frequencies = train.labels().map(|cell| f32::from(cell == Some(true))).column_means();
     let guess = Dense::from_fn(new.rows(), LABELS, |_, label| frequencies[label] as f32);
     let [baseline, reached] = [guess, fit_and_predict(method, train, new).scores].map(|scores| {
-        let (truth, none) = (new.labels().as_slice(), vec![false; new.rows() * LABELS]);
+        let (truth, none) =
+            (&new.labels().to_dense().into_vec()[..], vec![false; new.rows() * LABELS]);
         let report = mlc::metrics::evaluate(truth, &none, Some(scores.as_slice()), LABELS).unwrap();
         report.get(Metric::AveragePrecision).unwrap()
     });

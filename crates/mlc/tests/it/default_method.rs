@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use mlc::data::{Dataset, LabelColumns, ReadOptions, SyntheticParams, synthetic};
+use mlc::data::{Dataset, LabelColumns, Labels, ReadOptions, SyntheticParams, synthetic};
 use mlc::methods::KceflParams;
 use mlc::metrics::Metric;
 use mlc::{Method, Model, splits};
@@ -47,7 +47,7 @@ fn scores_are_probabilities() {
     let test = data.select_rows(&split.test);
     let scores = fit(&data.select_rows(&split.train)).predict(&test).unwrap().scores;
     let mut bins = [(0.0, 0.0_f32); 5];
-    for (&score, &cell) in scores.as_slice().iter().zip(test.labels().as_slice()) {
+    for (&score, &cell) in scores.as_slice().iter().zip(test.labels().to_dense().as_slice()) {
         assert!((0.0..=1.0).contains(&score));
         let (count, excess) = &mut bins[(score * 4.999) as usize];
         (*count, *excess) = (*count + 1.0, *excess + score - f32::from(cell == Some(true)));
@@ -70,8 +70,10 @@ fn the_landmark_route_is_as_accurate_as_the_exact_one() {
 fn unknown_cells_cost_less_than_reading_them_as_no() {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     for (train, test) in dense_and_sparse(400, 9) {
-        let half = train.labels().map(|cell| cell.filter(|_| rng.random_bool(0.5)));
-        let [as_unknown, as_no] = [half.clone(), half.map(|cell| cell.or(Some(false)))]
+        let half = Labels::from_dense(
+            &train.labels().to_dense().map(|cell| cell.filter(|_| rng.random_bool(0.5))),
+        );
+        let [as_unknown, as_no] = [half.clone(), half.unknown_as_no()]
             .map(|labels| micro_f1(&fit(&train.with_labels(labels).unwrap()), &test));
         assert!(as_unknown > as_no + 0.01, "{as_unknown:.3} against {as_no:.3}");
     }
@@ -102,7 +104,7 @@ fn a_label_decided_by_one_number_is_learned_beside_text() {
 #[test]
 fn a_useless_category_or_text_column_costs_nothing() {
     let Some(emotions) = public_data("emotions.arff", &ReadOptions::default()) else { return };
-    let (numbers, labels) = (emotions.numbers().to_dense(), emotions.labels());
+    let (numbers, labels) = (emotions.numbers().to_dense(), emotions.labels().to_dense());
     let f1_with = |extra: fn(&mut ChaCha8Rng) -> String| {
         let (mut rng, mut csv) = (ChaCha8Rng::seed_from_u64(0), "extra".to_owned());
         (0..numbers.cols() + labels.cols()).for_each(|col| write!(csv, ",c{col}").unwrap());
@@ -143,7 +145,9 @@ fn the_held_out_estimate_matches_new_rows() {
 #[test]
 fn labels_that_are_only_yes_or_unknown_are_learned() {
     for (train, test) in dense_and_sparse(200, 9) {
-        let ticks = train.with_labels(train.labels().map(|cell| cell.filter(|&yes| yes))).unwrap();
+        let ticks = train
+            .with_labels(Labels::from_dense(&train.labels().map(|cell| cell.filter(|&yes| yes))))
+            .unwrap();
         let (on_ticks, on_all) = (micro_f1(&fit(&ticks), &test), micro_f1(&fit(&train), &test));
         assert!(on_ticks > on_all - 0.02, "{on_ticks:.3} against {on_all:.3}");
     }

@@ -7,7 +7,7 @@ use mlc_matrix::Dense;
 use super::view::View;
 use crate::Error;
 use crate::archive::{Reader, Writer};
-use crate::learner::Layout;
+use crate::learner::ModelShape;
 
 pub(super) enum Expert {
     Kernel(View, KernelModel),
@@ -35,20 +35,23 @@ impl Expert {
         }
     }
 
-    pub(super) fn load(archive: &Reader<'_>, name: &str, layout: &Layout) -> Result<Self, Error> {
-        let view = View::load(archive, name, layout)?;
-        let widths: Vec<usize> =
-            view.used_blocks().map(|block| layout.blocks[block].cols).collect();
+    pub(super) fn load(
+        archive: &Reader<'_>,
+        name: &str,
+        shape: &ModelShape,
+    ) -> Result<Self, Error> {
+        let view = View::load(archive, name, shape)?;
+        let widths: Vec<usize> = view.used_blocks().map(|block| shape.blocks[block].cols).collect();
         if !archive.has(&format!("{name}.weights")) {
             return Ok(Self::Kernel(
                 view,
-                load_kernel_model(archive, name, &widths, layout.labels)?,
+                load_kernel_model(archive, name, &widths, shape.labels)?,
             ));
         }
         let features: usize = widths.iter().sum();
         let model = LinearModel {
-            weights: archive.dense(&format!("{name}.weights"), features, layout.labels)?,
-            intercepts: archive.vector(&format!("{name}.intercepts"), layout.labels)?,
+            weights: archive.dense(&format!("{name}.weights"), features, shape.labels)?,
+            intercepts: archive.vector(&format!("{name}.intercepts"), shape.labels)?,
         };
         Ok(Self::Logistic(view, model))
     }

@@ -28,7 +28,7 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require, require_count};
-use crate::learner::{Entry, Fitted, HeldOut, Layout, Learner, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, HeldOut, Learner, ModelShape, Scored, Scorer, Task};
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const KCEFL: Entry<KceflParams> = Entry {
@@ -122,9 +122,13 @@ impl Learner for KceflParams {
         }
     }
 
+    fn missing(&self) -> Option<f32> {
+        self.missing
+    }
+
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let rows = task.labels.rows();
-        let (truth, folds) = (Truth::new(task.labels), Folds::new(rows, self.folds, task.seed));
+        let (rows, cells) = (task.labels.rows(), task.labels.to_dense());
+        let (truth, folds) = (Truth::new(&cells), Folds::new(rows, self.folds, task.seed));
         let (done, steps) = (AtomicUsize::new(0), FirstStage::steps(self.views, &folds) + 1);
         let step =
             || (task.progress)((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / steps as f64);
@@ -144,13 +148,13 @@ impl Learner for KceflParams {
         Ok(Fitted { held_out: Some(HeldOut { scores, missing }), ..fitted })
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
-        let expert = |index| Expert::load(archive, &format!("expert{index}"), layout);
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        let expert = |index| Expert::load(archive, &format!("expert{index}"), shape);
         let experts: Vec<_> = (0..self.views).map(expert).collect::<Result<_, _>>()?;
         let second =
-            self.second_stage.then(|| SecondStage::load(archive, layout.labels)).transpose()?;
+            self.second_stage.then(|| SecondStage::load(archive, shape.labels)).transpose()?;
         let blend =
-            Blend::load(archive, experts.len() + usize::from(self.second_stage), layout.labels)?;
+            Blend::load(archive, experts.len() + usize::from(self.second_stage), shape.labels)?;
         Ok(Box::new(Kcefl { experts, second, blend }))
     }
 }

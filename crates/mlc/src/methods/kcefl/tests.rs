@@ -24,8 +24,11 @@ fn auc_on_noise(params: KceflParams, labels: usize, copies: usize, unknown: f64)
     let data = Dataset::from_rows(Rows::from(rows), cells).unwrap();
     let (_, held_out) = train(&data, &Method::Kcefl(params), &FitOptions::default()).unwrap();
     let scores = held_out.unwrap().scores;
-    let ranking =
-        mlc_eval_metrics::ranking_metrics(data.labels().as_slice(), scores.as_slice(), labels);
+    let ranking = mlc_eval_metrics::ranking_metrics(
+        data.labels().to_dense().as_slice(),
+        scores.as_slice(),
+        labels,
+    );
     ranking.unwrap().micro_auc.unwrap()
 }
 

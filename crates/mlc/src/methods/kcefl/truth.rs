@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use mlc_data::Labels;
 use mlc_linear::{KernelModel, KernelRidge};
 use mlc_matrix::{Dense, simd};
 
@@ -14,20 +13,20 @@ const IMPUTATIONS: usize = 2;
 /// Label cells, and each label's share of the known ones.
 #[derive(Clone)]
 pub(super) struct Truth<'a> {
-    pub(super) cells: Cow<'a, Labels>,
+    pub(super) cells: Cow<'a, Dense<Option<bool>>>,
     pub(super) means: Vec<f32>,
     /// Whether the labels as given have no unknown cell.
     pub(super) complete: bool,
 }
 
 impl<'a> Truth<'a> {
-    pub(super) fn new(cells: &'a Labels) -> Self {
+    pub(super) fn new(cells: &'a Dense<Option<bool>>) -> Self {
         let (means, complete) = (known_means(cells), !cells.as_slice().contains(&None));
         Self { cells: Cow::Borrowed(cells), means, complete }
     }
 
     /// A part has its own means: those of the whole would give away how common each label is in the rest.
-    fn with_cells(&self, cells: Labels) -> Self {
+    fn with_cells(&self, cells: Dense<Option<bool>>) -> Self {
         Self { means: known_means(&cells), cells: Cow::Owned(cells), complete: self.complete }
     }
 
@@ -41,7 +40,7 @@ impl<'a> Truth<'a> {
 
     /// A copy in which every cell of `rows` is unknown.
     pub(super) fn hiding(&self, rows: &[usize]) -> Self {
-        let mut cells = Labels::clone(&self.cells);
+        let mut cells = Dense::clone(&self.cells);
         rows.iter().for_each(|&row| cells.row_mut(row).fill(None));
         self.with_cells(cells)
     }
@@ -138,7 +137,7 @@ impl<'a> Truth<'a> {
     }
 }
 
-fn known_means(cells: &Labels) -> Vec<f32> {
+fn known_means(cells: &Dense<Option<bool>>) -> Vec<f32> {
     let (mut yes, mut known) = (vec![0_u32; cells.cols()], vec![0_u32; cells.cols()]);
     for row in cells.iter_rows() {
         for ((yes, known), &cell) in yes.iter_mut().zip(&mut known).zip(row) {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::truth::Truth;
 use crate::Error;
 use crate::archive::{Reader, Writer};
-use crate::learner::Layout;
+use crate::learner::ModelShape;
 
 /// Standardised values are cut off here, so that one wild cell does not isolate its row.
 const WIDEST: f32 = 10.0;
@@ -92,14 +92,18 @@ impl View {
         }
     }
 
-    pub(super) fn load(archive: &Reader<'_>, name: &str, layout: &Layout) -> Result<Self, Error> {
-        let blocks = layout.blocks.iter().enumerate().map(|(index, block)| {
+    pub(super) fn load(
+        archive: &Reader<'_>,
+        name: &str,
+        shape: &ModelShape,
+    ) -> Result<Self, Error> {
+        let blocks = shape.blocks.iter().enumerate().map(|(index, block)| {
             Ok(Scaling {
                 knots: archive.dense(&format!("{name}.knots{index}"), block.cols, None)?,
                 scales: archive.vector(&format!("{name}.scales{index}"), block.cols)?,
             })
         });
-        let gains = archive.vector(&format!("{name}.gains"), layout.blocks.len())?;
+        let gains = archive.vector(&format!("{name}.gains"), shape.blocks.len())?;
         Ok(Self { blocks: blocks.collect::<Result<_, Error>>()?, gains })
     }
 }

@@ -14,7 +14,7 @@ use crate::archive::Reader;
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require, require_count, require_non_negative, require_positive};
-use crate::learner::{Entry, Fitted, Layout, Learner, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scorer, Task};
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const LCFM: Entry<LcfmParams> = Entry {
@@ -120,7 +120,7 @@ impl Learner for LcfmParams {
         Ok(trainer.finish(Independent(model), Rule::threshold(0.5)))
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
-        Ok(Box::new(Independent::load(archive, layout)?))
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        Ok(Box::new(Independent::load(archive, shape)?))
     }
 }

@@ -38,7 +38,7 @@ impl<'a> Objective<'a> {
     ) -> Self {
         let suggested =
             sparse_positives(labels).times(&global.zip_map(local, |c, s| (c + s) / 2.0));
-        let targets = labels.zip_map(&suggested, |cell, suggested| match cell {
+        let targets = labels.to_dense().zip_map(&suggested, |cell, suggested| match cell {
             Some(true) => 1.0,
             Some(false) => params.fill * suggested.clamp(0.0, 1.0),
             None => UNKNOWN,
@@ -184,7 +184,13 @@ mod tests {
             let rows = Rows::from(x);
             let first = LogisticParams::default().fit(&rows, &labels).unwrap().model;
             let correlations = Correlations::of(&first.weights, 2).unwrap();
-            Self { params: LcfmParams::default(), rows, labels, first, correlations }
+            Self {
+                params: LcfmParams::default(),
+                rows,
+                labels: Labels::from_dense(&labels),
+                first,
+                correlations,
+            }
         }
 
         fn objective(&self) -> Objective<'_> {
@@ -195,7 +201,7 @@ mod tests {
         fn value(&self, model: &LinearModel) -> (f64, f64) {
             let (params, Correlations { global, local }) = (&self.params, &self.correlations);
             let (margins, mut smooth, mut lasso) = (model.margins(&self.rows), 0.0, 0.0);
-            for (cells, margins) in self.labels.iter_rows().zip(margins.iter_rows()) {
+            for (cells, margins) in self.labels.to_dense().iter_rows().zip(margins.iter_rows()) {
                 for q in (0..4).filter(|&q| cells[q].is_some()) {
                     let present = (0..4).filter(|&p| cells[p] == Some(true));
                     let suggested: f32 =

@@ -15,7 +15,7 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require, require_count, require_non_negative, require_positive};
-use crate::learner::{Entry, Fitted, Layout, Learner, Scored, Scorer, Task, sparse_positives};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task, sparse_positives};
 use crate::{Error, MethodInfo, Origin, Similarity};
 
 pub(super) const UCEFL: Entry<UceflParams> = Entry {
@@ -202,11 +202,11 @@ impl Learner for UceflParams {
         Ok(Fitted::new(Ucefl { rows, expansions, network }, Rule::share_of_top(self.share_of_top)))
     }
 
-    fn load(&self, archive: &Reader<'_>, layout: &Layout) -> Result<Box<dyn Scorer>, Error> {
-        let rows = archive.training_rows("rows", layout.features)?;
-        let distinct = archive.dense("expansions", None, layout.labels)?;
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        let rows = archive.training_rows("rows", shape.features)?;
+        let distinct = archive.dense("expansions", None, shape.labels)?;
         let of_row = archive.indices("expansion_of_row", rows.rows(), distinct.rows())?;
-        let sizes = self.layer_sizes(layout.features, layout.labels);
+        let sizes = self.layer_sizes(shape.features, shape.labels);
         let network = Network::from_parameters(&sizes, archive.vector("network", None)?)
             .map_err(Error::damaged)?;
         let expansions = Expansions { distinct: distinct.into(), of_row };
