@@ -19,7 +19,7 @@ mod table;
 mod write;
 
 pub use dataset::Dataset;
-pub use encode::{Block, BlockKind, BlockShape, Encoder, Features};
+pub use encode::{Block, BlockKind, BlockShape, Columns, Encoder, EncoderOptions, Features, Shape};
 pub use error::Error;
 pub use labels::{LabelCount, Labels};
 pub use matched_labels::MatchedLabels;

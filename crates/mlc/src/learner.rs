@@ -1,6 +1,6 @@
 //! What a method implements.
 
-use mlc_data::{BlockShape, Features, Labels};
+use mlc_data::{BlockShape, EncoderOptions, Features, Labels};
 use mlc_matrix::{Dense, Rows};
 
 use crate::archive::{Reader, Writer};
@@ -28,6 +28,11 @@ pub(crate) trait Learner: Sync {
     /// The share of true tags that the training rows lack, if the settings give it.
     fn missing(&self) -> Option<f32> {
         None
+    }
+
+    /// The features that [`Self::fit`] needs beside the usual blocks.
+    fn encoding(&self) -> EncoderOptions {
+        EncoderOptions::default()
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error>;
@@ -81,7 +86,14 @@ pub(crate) fn sparse_positives(labels: &Labels) -> Rows {
 /// The widths that a stored model must have.
 pub(crate) struct ModelShape {
     pub(crate) blocks: Vec<BlockShape>,
+    /// The width of all blocks together.
     pub(crate) features: usize,
+    /// The width of [`Features::columns`], or 0 if there are none.
+    pub(crate) columns: usize,
+    /// Whether there are [`Features::mentions`].
+    pub(crate) mentions: bool,
+    /// Whether there are [`Features::name_cosines`].
+    pub(crate) name_cosines: bool,
     pub(crate) labels: usize,
 }
 

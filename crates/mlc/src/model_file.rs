@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use mlc_data::Shape;
 use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 
@@ -66,10 +67,13 @@ impl Model {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let description = read_description(bytes)?;
         let Description { method, encoder, label_names, rule, .. } = &description;
-        let blocks = encoder.shape();
+        let Shape { blocks, columns, mentions, name_cosines } = encoder.shape();
         let features = blocks.iter().fold(0, |sum: usize, block| sum.saturating_add(block.cols));
-        let shape = ModelShape { blocks, features, labels: label_names.len() };
-        if !(1..=u32::MAX as usize).contains(&features) || !rule.suits(shape.labels) {
+        let labels = label_names.len();
+        let named = [mentions, name_cosines].iter().all(|width| [0, labels].contains(width));
+        let (mentions, name_cosines) = (mentions > 0, name_cosines > 0);
+        let shape = ModelShape { blocks, features, columns, mentions, name_cosines, labels };
+        if !((1..=u32::MAX as usize).contains(&features) && named && rule.suits(labels)) {
             return Err(Error::damaged("its features, labels and decision rule do not agree"));
         }
         method.validate().map_err(Error::damaged)?;

@@ -64,7 +64,7 @@ pub(crate) fn train(
     options: &FitOptions<'_>,
 ) -> Result<(Model, Option<HeldOut>), Error> {
     method.validate()?;
-    let encoder = Encoder::fit(data)?;
+    let encoder = Encoder::fit_with(data, &method.learner().encoding())?;
     let (features, mut labels) = labelled_part(encoder.encode(data)?, data.labels())?;
     // Without a single no to learn from, every label would be chosen for every row.
     let only_yes = labels.counts().iter().all(|count| count.no == 0);

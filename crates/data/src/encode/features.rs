@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use mlc_matrix::{Rows, Sparse};
+use mlc_matrix::{Dense, Rows, Sparse};
 use serde::{Deserialize, Serialize};
 
 /// What a [`Block`] was made from.
@@ -16,6 +16,10 @@ pub enum BlockKind {
     OneHot,
     /// One column of free text as sparse TF-IDF rows of unit length.
     Text,
+    /// One column of free text as sparse TF-IDF rows of its character 2- to 5-grams, of unit length.
+    Characters,
+    /// One column of vectors: dense, centred, and with one scale for the whole block.
+    Vector,
 }
 
 /// Features that are scaled alike.
@@ -38,12 +42,49 @@ pub struct BlockShape {
     pub sparse: bool,
 }
 
-/// Encoded rows: a dense numeric block, a sparse one, the one-hot block and a block for each text
-/// column, in that order. Blocks with no features are left out.
-#[derive(Clone, Debug, PartialEq)]
+/// What an encoder's [`Features`] will look like, whatever the data.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// The blocks, in order.
+    pub blocks: Vec<BlockShape>,
+    /// The width of [`Features::columns`], or 0 if it is `None`.
+    pub columns: usize,
+    /// The width of [`Features::mentions`], or 0 if it is `None`.
+    pub mentions: usize,
+    /// The width of [`Features::name_cosines`], or 0 if it is `None`.
+    pub name_cosines: usize,
+}
+
+/// The numeric, two-valued, date and category columns as trees take them: unscaled, with their gaps.
+#[derive(Clone, Debug)]
+pub struct Columns {
+    /// `rows × columns`. NaN is a gap, or a category that training never saw.
+    pub values: Dense,
+    /// For each column, whether its values are the codes `0..k` of categories.
+    pub categorical: Vec<bool>,
+}
+
+/// Two gaps are equal.
+impl PartialEq for Columns {
+    fn eq(&self, other: &Self) -> bool {
+        self.categorical == other.categorical
+            && self.values.map(f32::to_bits) == other.values.map(f32::to_bits)
+    }
+}
+
+/// Encoded rows.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Features {
-    /// The blocks, all with the same rows.
+    /// A dense numeric block, a sparse one, the one-hot block, the words of each text column, and
+    /// the characters of each, in that order. Blocks with no features are left out.
     pub blocks: Vec<Block>,
+    /// The table's columns, if they were asked for. Wide sparse numbers are only in their block.
+    pub columns: Option<Columns>,
+    /// `rows × labels`: the share, from 0 to 1, of each label name's words that are in the row's
+    /// text, if that was asked for and there is text.
+    pub mentions: Option<Sparse>,
+    /// `rows × labels`: the cosine of the text's and the label name's mean vectors.
+    pub name_cosines: Option<Dense>,
 }
 
 impl Features {
@@ -60,7 +101,15 @@ impl Features {
     /// The given rows, in the given order.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         let select = |block: &Block| Block { kind: block.kind, rows: block.rows.select_rows(rows) };
-        Self { blocks: self.blocks.iter().map(select).collect() }
+        Self {
+            blocks: self.blocks.iter().map(select).collect(),
+            columns: self.columns.as_ref().map(|Columns { values, categorical }| Columns {
+                values: values.select_rows(rows),
+                categorical: categorical.clone(),
+            }),
+            mentions: self.mentions.as_ref().map(|mentions| mentions.select_rows(rows)),
+            name_cosines: self.name_cosines.as_ref().map(|cosines| cosines.select_rows(rows)),
+        }
     }
 
     /// All blocks side by side. A single block is borrowed.
@@ -74,6 +123,6 @@ impl Features {
 /// Rows that are already scaled, as one numeric block.
 impl From<Rows> for Features {
     fn from(rows: Rows) -> Self {
-        Self { blocks: vec![Block { kind: BlockKind::Numeric, rows }] }
+        Self { blocks: vec![Block { kind: BlockKind::Numeric, rows }], ..Self::default() }
     }
 }

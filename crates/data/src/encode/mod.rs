@@ -1,11 +1,17 @@
 //! Turning a table's columns into features, the same way in training and in prediction.
 
 mod category;
+mod characters;
+mod corpus;
 mod features;
+mod lexicon;
+mod mentions;
 mod plan;
 mod scaling;
 mod text;
+mod tf_idf;
 mod tokens;
+mod words;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,17 +20,31 @@ use mlc_matrix::Rows;
 use serde::{Deserialize, Serialize};
 
 use self::category::{one_hot, one_hot_width};
+use self::characters::Ngrams;
+use self::mentions::LabelNames;
 use self::plan::Plan;
 use self::scaling::{Scaling, Standardiser};
-use self::text::Vocabulary;
+use self::text::TextEncoder;
+use self::words::Vocabulary;
 use crate::error::counted;
 use crate::names::Names;
 use crate::read::Training;
 use crate::{ColumnGroup, Dataset, Error, ReadOptions, limits};
 
 pub(crate) use self::category::merged_levels;
-pub use self::features::{Block, BlockKind, BlockShape, Features};
+pub use self::features::{Block, BlockKind, BlockShape, Columns, Features, Shape};
 pub(crate) use self::tokens::is_unspaced;
+
+/// What a method asks for beside the blocks that every method gets. By default, nothing.
+#[derive(Clone, Debug, Default)]
+pub struct EncoderOptions {
+    /// A [`BlockKind::Characters`] block for each text column.
+    pub characters: bool,
+    /// [`Features::mentions`].
+    pub label_names: bool,
+    /// [`Features::columns`].
+    pub columns: bool,
+}
 
 /// How columns become features, fitted on training rows.
 ///
@@ -47,9 +67,12 @@ impl TryFrom<Plan> for Encoder {
         let consistent = plan.numbers.len() <= limits::FEATURE_INDEX + 1
             && plan.scaling.fits(plan.numeric_width())
             && plan.two_valued.iter().all(|levels| levels.values.len() == 2)
-            && plan.texts.iter().all(Vocabulary::is_consistent);
+            && plan.texts.iter().all(Vocabulary::is_consistent)
+            && [0, plan.texts.len()].contains(&plan.characters.len())
+            && plan.characters.iter().all(Ngrams::is_consistent)
+            && plan.label_names.iter().all(|names| names.is_consistent() && !plan.texts.is_empty());
         let encoder = Self(plan);
-        if !consistent || encoder.shape().is_empty() {
+        if !consistent || encoder.shape().blocks.is_empty() {
             return Err("the parts of the feature encoder do not fit together");
         }
         Ok(encoder)
@@ -62,6 +85,14 @@ impl Encoder {
     /// # Errors
     /// [`Error::Invalid`] if there are no rows, no usable columns, or values beyond ±3.4e38.
     pub fn fit(data: &Dataset) -> Result<Self, Error> {
+        Self::fit_with(data, &EncoderOptions::default())
+    }
+
+    /// [`Self::fit`], with the further features that `options` ask for.
+    ///
+    /// # Errors
+    /// Those of [`Self::fit`].
+    pub fn fit_with(data: &Dataset, options: &EncoderOptions) -> Result<Self, Error> {
         let table = &*data.table;
         if data.rows() == 0 {
             return Err(Error::Invalid("there are no rows to learn from".to_owned()));
@@ -72,16 +103,22 @@ impl Encoder {
             scaling: Scaling::Standardised(Standardiser::default()),
             categories: Vec::new(),
             texts: Vec::new(),
+            characters: Vec::new(),
+            label_names: None,
+            columns: options.columns,
             unused: table.unused(),
             layout: data.origin.layout.clone(),
         };
         for column in &table.words {
-            plan.add(&column.name, &column.content);
+            plan.add(&column.name, &column.content, options.characters);
+        }
+        if options.label_names && !plan.texts.is_empty() {
+            plan.label_names = Some(LabelNames::new(data.label_names()));
         }
         let numbers = plan.gather_numbers(table, &plan.locate(table)?)?;
         plan.scaling = Scaling::fit(&numbers).map_err(|overflow| plan.too_large(overflow))?;
         let encoder = Self(plan);
-        if encoder.shape().is_empty() {
+        if encoder.shape().blocks.is_empty() {
             let unused: String =
                 encoder.describe().iter().map(|group| format!(" ({group})")).collect();
             return Err(Error::Invalid(format!(
@@ -105,12 +142,22 @@ impl Encoder {
             found.words[plan.two_valued.len()..].split_at(plan.categories.len());
         let rows = Rows::Sparse(one_hot(&plan.categories, table, categories));
         blocks.push(Block { kind: BlockKind::OneHot, rows });
-        for (vocabulary, &column) in plan.texts.iter().zip(texts) {
-            let rows = Rows::Sparse(vocabulary.encode(&table.cells(column)));
-            blocks.push(Block { kind: BlockKind::Text, rows });
+        let cells: Vec<_> = texts.iter().map(|&column| table.cells(column)).collect();
+        let texts: Vec<Vec<&str>> = cells.iter().map(|cells| cells.iter().collect()).collect();
+        let (words, characters) = (&plan.texts, &plan.characters);
+        let encoder = TextEncoder { words, characters, label_names: plan.label_names.as_ref() };
+        let mut matrices = encoder.encode(&texts).into_iter();
+        for (kind, count) in
+            [(BlockKind::Text, words.len()), (BlockKind::Characters, characters.len())]
+        {
+            blocks.extend(
+                matrices.by_ref().take(count).map(|rows| Block { kind, rows: rows.into() }),
+            );
         }
         blocks.retain(|block| block.rows.cols() > 0);
-        Ok(Features { blocks })
+        let columns =
+            (plan.column_count() > 0).then(|| plan.plain_columns(&numbers, table, categories));
+        Ok(Features { blocks, columns, mentions: matrices.next(), name_cosines: None })
     }
 
     /// Reads a file as the training file was read: the same column types, id and label columns,
@@ -134,17 +181,21 @@ impl Encoder {
         Ok(data)
     }
 
-    /// The blocks that [`Self::encode`] returns, in order.
-    pub fn shape(&self) -> Vec<BlockShape> {
+    /// What [`Self::encode`] returns, whatever the data.
+    pub fn shape(&self) -> Shape {
         let plan = &self.0;
         let dense = (BlockKind::Numeric, plan.scaling.dense_width(), false);
         let sparse = (BlockKind::Numeric, plan.numeric_width() - dense.1, true);
         let one_hot = (BlockKind::OneHot, one_hot_width(&plan.categories), true);
         let texts = plan.texts.iter().map(|vocabulary| (BlockKind::Text, vocabulary.len(), true));
-        ([dense, sparse, one_hot].into_iter().chain(texts))
+        let characters =
+            plan.characters.iter().map(|ngrams| (BlockKind::Characters, ngrams.len(), true));
+        let blocks = ([dense, sparse, one_hot].into_iter().chain(texts).chain(characters))
             .map(|(kind, cols, sparse)| BlockShape { kind, cols, sparse })
             .filter(|shape| shape.cols > 0)
-            .collect()
+            .collect();
+        let mentions = plan.label_names.as_ref().map_or(0, LabelNames::len);
+        Shape { blocks, columns: plan.column_count(), mentions, name_cosines: 0 }
     }
 
     /// A name for each feature, in order: `age`, `colour=red`, `subject: log in`.
@@ -157,6 +208,9 @@ impl Encoder {
         }
         for vocabulary in &plan.texts {
             names.extend(vocabulary.terms().map(|term| format!("{}: {term}", vocabulary.column)));
+        }
+        for (Vocabulary { column, .. }, ngrams) in plan.texts.iter().zip(&plan.characters) {
+            names.extend(ngrams.terms().iter().map(|term| format!("{column}: [{term}]")));
         }
         names
     }

@@ -3,11 +3,15 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use mlc_matrix::Dense;
 use serde::{Deserialize, Serialize};
 
 use super::category::Levels;
+use super::characters::Ngrams;
+use super::features::Columns;
+use super::mentions::LabelNames;
 use super::scaling::{Overflow, Scaling};
-use super::text::Vocabulary;
+use super::words::Vocabulary;
 use crate::Error;
 use crate::error::{counted, quoted};
 use crate::grid::{Grid, Source};
@@ -25,6 +29,14 @@ pub(super) struct Plan {
     pub(super) scaling: Scaling,
     pub(super) categories: Vec<Levels>,
     pub(super) texts: Vec<Vocabulary>,
+    /// One for each of `texts`, or none.
+    #[serde(default)]
+    pub(super) characters: Vec<Ngrams>,
+    #[serde(default)]
+    pub(super) label_names: Option<LabelNames>,
+    /// Whether the features have [`Columns`].
+    #[serde(default)]
+    pub(super) columns: bool,
     pub(super) unused: BTreeMap<Unused, Vec<String>>,
     pub(super) layout: Layout,
 }
@@ -38,13 +50,21 @@ pub(super) struct Found {
 }
 
 impl Plan {
-    pub(super) fn add(&mut self, name: &str, content: &Words) {
+    pub(super) fn add(&mut self, name: &str, content: &Words, characters: bool) {
         match content {
             Words::Category(category) => match Levels::fit(name, category) {
                 (levels, true) => self.two_valued.push(levels),
                 (levels, false) => self.categories.push(levels),
             },
-            Words::Text(texts) => self.texts.push(Vocabulary::fit(name, texts)),
+            Words::Text(texts) => {
+                let texts: Vec<&str> = texts.iter().collect();
+                let (words, ngrams) = rayon::join(
+                    || Vocabulary::fit(name, &texts),
+                    || characters.then(|| Ngrams::fit(&texts)),
+                );
+                self.texts.push(words);
+                self.characters.extend(ngrams);
+            }
             Words::Unused(..) => {}
         }
     }
@@ -96,6 +116,31 @@ impl Plan {
             sources.push(Source::Values(levels.zeros_and_ones(table, column)));
         }
         Ok(Cow::Owned(table.numbers.rearranged(&sources)))
+    }
+
+    /// The numeric columns that are among the [`Columns`].
+    pub(super) fn plain_numbers(&self) -> Vec<usize> {
+        const WIDE: usize = 256;
+        let width = self.numeric_width();
+        let count = if width <= WIDE { width } else { self.scaling.dense_width() };
+        self.scaling.order(width).take(count).collect()
+    }
+
+    pub(super) fn column_count(&self) -> usize {
+        if self.columns { self.plain_numbers().len() + self.categories.len() } else { 0 }
+    }
+
+    pub(super) fn plain_columns(&self, numbers: &Grid, table: &Table, found: &[Column]) -> Columns {
+        let plain = self.plain_numbers();
+        let codes: Vec<_> = (self.categories.iter().zip(found))
+            .map(|(levels, &column)| levels.positions(table, column))
+            .collect();
+        let cols = plain.len() + codes.len();
+        let values = Dense::from_fn(table.rows(), cols, |row, col| match plain.get(col) {
+            Some(&col) => numbers.get(row, col) as f32,
+            None => codes[col - plain.len()][row].map_or(f32::NAN, |code| code as f32),
+        });
+        Columns { values, categorical: (0..cols).map(|col| col >= plain.len()).collect() }
     }
 
     pub(super) fn numeric_name(&self, col: usize) -> String {

@@ -1,8 +1,9 @@
 //! Splitting text into tokens.
 
-use unicode_normalization::char::is_combining_mark;
+use std::ops::Range;
 
-use crate::spelling::push_normalised;
+use serde::{Deserialize, Serialize};
+use unicode_normalization::char::is_combining_mark;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
@@ -44,30 +45,63 @@ fn classify(character: char) -> Class {
 /// Splits texts into lower-case words, `?`, `!`, emoji and currency signs.
 ///
 /// In scripts without spaces each character is a token, so that token pairs are character pairs.
-#[derive(Default)]
-pub(super) struct Tokeniser {
-    normalised: String,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Tokeniser {
+    /// That of version-1 models, to which `C`, `C++` and `C#` are one word.
+    #[default]
+    DropSymbols,
+    /// Keeps the symbols of names such as `c++`, `c#`, `a+` and `.net`.
+    KeepSymbols,
 }
 
 impl Tokeniser {
+    /// Passes on each token of a normalised text.
     #[inline]
-    pub(super) fn for_each(&mut self, text: &str, mut emit: impl FnMut(&str)) {
-        self.normalised.clear();
-        push_normalised(text, &mut self.normalised);
-        let mut rest = self.normalised.as_str();
-        while let Some(first) = rest.chars().next() {
-            let class = classify(first);
-            let length = if class == Class::Letter { word_length(rest) } else { first.len_utf8() };
-            let (token, after) = rest.split_at(length);
-            if class != Class::Separator {
-                emit(token);
+    pub(super) fn for_each(self, text: &str, mut emit: impl FnMut(&str)) {
+        let mut end = 0;
+        while let Some(first) = text[end..].chars().next() {
+            let start = end;
+            end += first.len_utf8();
+            match classify(first) {
+                Class::Separator => {}
+                Class::Single => emit(&text[start..end]),
+                Class::Letter => {
+                    end += word_length(&text[end..]);
+                    let mut word = start..end;
+                    if self == Self::KeepSymbols {
+                        word = with_symbols(text.as_bytes(), word);
+                    }
+                    emit(&text[word]);
+                }
             }
-            rest = after;
         }
     }
 }
 
-/// The length of the word that starts `text`. An apostrophe between letters is part of it.
+/// Widens a word to take in the symbols that belong to it.
+#[inline]
+fn with_symbols(text: &[u8], word: Range<usize>) -> Range<usize> {
+    let leading = match text[..word.start] {
+        [b'.'] | [.., b' ' | b'\t' | b'\n' | b'(' | b'/' | b',' | b'"', b'.'] => {
+            usize::from(text[word.start].is_ascii_alphabetic())
+        }
+        _ => 0,
+    };
+    let trailing = match text[word.end..] {
+        _ if !text[word.end - 1].is_ascii_alphabetic() => 0,
+        [b'+', b'+', ..] => 2,
+        // In `salt+pepper` and `order#12` the symbol stands between two words.
+        [b'+' | b'#', next, ..] if next.is_ascii_alphabetic() => 0,
+        [b'+', b'0'..=b'9', ..] => 0,
+        [b'+', ..] => 1,
+        [b'#', ..] => usize::from(word.len() == 1),
+        _ => 0,
+    };
+    word.start - leading..word.end + trailing
+}
+
+/// The length of the rest of a word, which starts `text`. An apostrophe between letters is part of it.
 #[inline]
 fn word_length(text: &str) -> usize {
     let letter_at = |at: usize| text[at..].chars().next().filter(|&c| classify(c) == Class::Letter);
@@ -86,6 +120,22 @@ fn word_length(text: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::spelling::push_normalised;
+
+    fn tokens(tokeniser: Tokeniser, text: &str) -> String {
+        let (mut normalised, mut tokens) = (String::new(), Vec::new());
+        push_normalised(text, &mut normalised);
+        tokeniser.for_each(&normalised, |token| tokens.push(token.to_owned()));
+        tokens.join(" ")
+    }
+
+    #[test]
+    fn names_keep_their_symbols_except_in_old_models() {
+        let text = ".NET, C, C++11 or C#/.net... salt+pepper order#12 1500+ A+ a.b";
+        let kept = ".net c c++ 11 or c# .net salt pepper order 12 1500 a+ a b";
+        assert_eq!(tokens(Tokeniser::KeepSymbols, text), kept);
+        assert_eq!(tokens(Tokeniser::DropSymbols, text), kept.replace(['.', '+', '#'], ""));
+    }
 
     #[test]
     fn text_splits_into_words_signs_and_characters() {
@@ -98,9 +148,7 @@ mod tests {
             ("हिन्दी भाषा", "हिन्दी भाषा"),
             (" \t--", ""),
         ] {
-            let mut tokens = Vec::new();
-            Tokeniser::default().for_each(text, |token| tokens.push(token.to_owned()));
-            assert_eq!(tokens.join(" "), expected);
+            assert_eq!(tokens(Tokeniser::KeepSymbols, text), expected);
         }
     }
 }

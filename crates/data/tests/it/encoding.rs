@@ -23,7 +23,7 @@ fn a_dense_block_standardises_all_but_its_binary_columns() {
     let expected: [&[f32]; 4] =
         [&[-z, 1., 0., 0.], &[0., 0., 0., 1.], &[z, 2. / 3., 0., 0.], &[0., 1., 0., 0.]];
     assert_close(&encoded(&data).joined(), &expected);
-    assert!(!encoder.shape()[0].sparse);
+    assert!(!encoder.shape().blocks[0].sparse);
 }
 
 /// 40 rows, each with one word counted `count` times and whatever `more` adds.
@@ -99,7 +99,14 @@ fn an_encoder_learns_from_its_training_rows_only() {
     assert_eq!(ids(&some), ["011", "010"]);
     let shapes =
         all.blocks.iter().map(|block| (block.kind, block.rows.cols(), block.rows.is_sparse()));
-    assert!(encoder.shape().iter().map(|shape| (shape.kind, shape.cols, shape.sparse)).eq(shapes));
+    assert!(
+        encoder
+            .shape()
+            .blocks
+            .iter()
+            .map(|shape| (shape.kind, shape.cols, shape.sparse))
+            .eq(shapes)
+    );
 }
 
 #[test]

@@ -9,4 +9,5 @@ mod layouts;
 mod prediction;
 mod public_data;
 mod support;
+mod text_features;
 mod writing;

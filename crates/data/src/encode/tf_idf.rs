@@ -1,0 +1,112 @@
+//! From the terms of a text to a sparse row.
+//!
+//! A term that occurs `t` times in a text, and in `d` of the `n` training texts, weighs
+//! `(1 + ln t) (1 + ln((1 + n) / (1 + d)))`. Each row is then brought to unit length.
+
+use std::sync::LazyLock;
+
+use mlc_matrix::Sparse;
+
+/// `1 + ln t` for the counts that nearly all terms have.
+static DAMPED: LazyLock<[f32; 64]> = LazyLock::new(|| std::array::from_fn(|t| damped(t as u32)));
+
+fn damped(count: u32) -> f32 {
+    1.0 + (count as f32).ln()
+}
+
+pub(super) fn are_weights(weights: &[f32]) -> bool {
+    weights.iter().all(|weight| (1e-3..1e3).contains(weight))
+}
+
+/// Counts terms, and gives them back in order without sorting.
+#[derive(Default)]
+pub(super) struct TermCounts {
+    counts: Vec<u32>,
+    /// A bit for each count that is not zero.
+    terms: Vec<u64>,
+    /// A bit for each element of `terms` that is not zero.
+    groups: Vec<u64>,
+}
+
+impl TermCounts {
+    /// Makes room for terms below `width`.
+    pub(super) fn reserve(&mut self, width: usize) {
+        if width > self.counts.len() {
+            self.counts = vec![0; width];
+            self.terms = vec![0; width.div_ceil(64)];
+            self.groups = vec![0; width.div_ceil(64 * 64)];
+        }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, term: u32) {
+        let term = term as usize;
+        self.counts[term] += 1;
+        self.terms[term / 64] |= 1 << (term % 64);
+        self.groups[term / (64 * 64)] |= 1 << (term / 64 % 64);
+    }
+
+    /// Appends the TF-IDF row of the terms added so far, and forgets them.
+    pub(super) fn drain_into(&mut self, weights: &[f32], rows: &mut SparseRows) {
+        let (start, table) = (rows.values.len(), &*DAMPED);
+        for (at, group) in self.groups.iter_mut().enumerate() {
+            for element in take_bits(group, at) {
+                for term in take_bits(&mut self.terms[element], element) {
+                    let count = std::mem::take(&mut self.counts[term]);
+                    let damped =
+                        table.get(count as usize).copied().unwrap_or_else(|| damped(count));
+                    rows.push(term as u32, damped * weights[term]);
+                }
+            }
+        }
+        let values = &mut rows.values[start..];
+        let length = values.iter().map(|value| value * value).sum::<f32>().sqrt();
+        values.iter_mut().for_each(|value| *value /= length);
+        rows.end_row();
+    }
+}
+
+/// Clears element `at` of a bit set, and gives the positions of the bits that were set in it.
+#[inline]
+fn take_bits(element: &mut u64, at: usize) -> impl Iterator<Item = usize> + use<> {
+    let mut bits = std::mem::take(element);
+    std::iter::from_fn(move || {
+        let bit = (bits != 0).then(|| 64 * at + bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(bit)
+    })
+}
+
+/// The rows that one job has encoded.
+#[derive(Clone, Default)]
+pub(super) struct SparseRows {
+    ends: Vec<usize>,
+    indices: Vec<u32>,
+    values: Vec<f32>,
+}
+
+impl SparseRows {
+    /// Columns must rise within a row.
+    #[inline]
+    pub(super) fn push(&mut self, col: u32, value: f32) {
+        self.indices.push(col);
+        self.values.push(value);
+    }
+
+    pub(super) fn end_row(&mut self) {
+        self.ends.push(self.values.len());
+    }
+
+    /// The rows of all `parts`, in order.
+    pub(super) fn stack(cols: usize, parts: Vec<Self>) -> Sparse {
+        let stored = parts.iter().map(|part| part.values.len()).sum();
+        let mut offsets = vec![0];
+        let (mut indices, mut values) = (Vec::with_capacity(stored), Vec::with_capacity(stored));
+        for part in parts {
+            offsets.extend(part.ends.iter().map(|end| values.len() + end));
+            indices.extend(part.indices);
+            values.extend(part.values);
+        }
+        Sparse::from_parts(cols, offsets, indices, values).expect("columns were pushed in order")
+    }
+}
