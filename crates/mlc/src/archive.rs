@@ -38,13 +38,17 @@ impl Writer {
         self.add(name, Dtype::U64, &[wide.len()], &wide);
     }
 
+    pub(crate) fn words(&mut self, name: &str, words: &[u32]) {
+        self.add(name, Dtype::U32, &[words.len()], words);
+    }
+
     pub(crate) fn rows(&mut self, name: &str, rows: &Rows) {
         match rows {
             Rows::Dense(matrix) => self.dense(name, matrix),
             Rows::Sparse(matrix) => {
                 let (offsets, columns, values) = matrix.parts();
                 self.indices(&format!("{name}.offsets"), offsets);
-                self.add(&format!("{name}.columns"), Dtype::U32, &[columns.len()], columns);
+                self.words(&format!("{name}.columns"), columns);
                 self.vector(&format!("{name}.values"), values);
             }
         }
@@ -121,6 +125,11 @@ impl<'a> Reader<'a> {
         Dense::from_vec(rows, cols, cells).map_err(Error::damaged)
     }
 
+    /// Whole numbers that the caller checks.
+    pub(crate) fn words(&self, name: &str) -> Result<Vec<u32>, Error> {
+        Ok(self.get(name, Dtype::U32, [None])?.1)
+    }
+
     /// Indices that are all below `bound`.
     pub(crate) fn indices(
         &self,
@@ -146,7 +155,7 @@ impl<'a> Reader<'a> {
             return Ok(self.dense(name, rows, cols)?.into());
         }
         let values = self.vector(&format!("{name}.values"), None)?;
-        let (_, columns) = self.get(&format!("{name}.columns"), Dtype::U32, [None])?;
+        let columns = self.words(&format!("{name}.columns"))?;
         let offset_count = rows.into().map(|rows| rows + 1);
         let offsets = self.indices(&format!("{name}.offsets"), offset_count, values.len() + 1)?;
         Ok(Sparse::from_parts(cols, offsets, columns, values).map_err(Error::damaged)?.into())

@@ -38,3 +38,4 @@ pub use mlc_matrix as matrix;
 pub use mlc_nn as nn;
 pub use mlc_spd_geometry as spd_geometry;
 pub use mlc_splits as splits;
+pub use mlc_trees as trees;

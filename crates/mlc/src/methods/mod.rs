@@ -19,6 +19,7 @@ mod powerset;
 mod rakel;
 mod set_vote;
 mod tram;
+mod trees;
 mod ucefl;
 
 pub use br::BrParams;
@@ -33,6 +34,7 @@ pub use ml_knn::MlKnnParams;
 pub use powerset::PowersetParams;
 pub use rakel::RakelParams;
 pub use tram::TramParams;
+pub use trees::TreesParams;
 pub use ucefl::UceflParams;
 
 macro_rules! methods {
@@ -69,6 +71,7 @@ macro_rules! methods {
 
 methods! {
     Kcefl(KceflParams) = kcefl::KCEFL,
+    Trees(TreesParams) = trees::TREES,
     Ucefl(UceflParams) = ucefl::UCEFL,
     Cefl(UceflParams) = ucefl::CEFL,
     CeflCs(UceflParams) = ucefl::CEFL_CS,
