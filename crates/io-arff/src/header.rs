@@ -47,7 +47,7 @@ impl Header {
     /// Adds what `line` declares, and says whether it is the `@data` line.
     pub(crate) fn declare(&mut self, line: &str) -> Result<bool, Problem> {
         let mut scanner = Scanner::new(line);
-        if scanner.peek().is_none() {
+        if scanner.peek_past(b',').is_none() {
             return Ok(false);
         }
         let start = scanner.clone();
@@ -61,7 +61,7 @@ impl Header {
             return Err(start.unexpected("@relation, @attribute or @data"));
         } else if self.attributes.is_empty() {
             return Err(start.unexpected("an @attribute"));
-        } else if scanner.peek().is_some() {
+        } else if scanner.peek_past(b',').is_some() {
             return Err(scanner.unexpected("the first row on a line of its own"));
         } else {
             return Ok(true);
@@ -94,7 +94,7 @@ impl Header {
     }
 
     fn parse_nominal(&self, scanner: &mut Scanner<'_>) -> Result<Kind, Problem> {
-        let commas = scanner.has_ahead(b',');
+        let commas = scanner.list_has_commas();
         let mut values = Vec::new();
         while !scanner.eat(b'}') {
             match scanner.peek() {

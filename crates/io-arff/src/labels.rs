@@ -15,11 +15,12 @@ impl Header {
     pub fn meka_labels(&self) -> Result<Option<Range<usize>>, Error> {
         let words: Vec<&str> =
             self.relation.split([' ', '\t', ':']).filter(|w| !w.is_empty()).collect();
-        let count = words.windows(2).filter(|pair| pair[0] == "-C").find_map(|pair| {
-            // Weka's filters append their own names directly: `-C 6-weka.filters...`.
-            let digits = pair[1].split("-weka").next()?;
-            digits.parse::<isize>().ok()
-        });
+        let count =
+            words.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("-C")).find_map(|pair| {
+                // Weka's filters append their own names directly: `-C 6-weka.filters...`.
+                let digits = pair[1].split("-weka").next()?;
+                digits.parse::<isize>().ok()
+            });
         let Some(count) = count else { return Ok(None) };
         let (labels, attributes) = (count.unsigned_abs(), self.attributes.len());
         if labels == 0 || labels > attributes {

@@ -143,8 +143,16 @@ impl<'a> Scanner<'a> {
         self.line.as_bytes()[..self.at].trim_ascii_end().last() == Some(&byte)
     }
 
-    /// Whether `byte` occurs anywhere in the rest of the line.
-    pub(crate) fn has_ahead(&self, byte: u8) -> bool {
-        self.rest().contains(&byte)
+    /// Whether a comma outside quotes comes before the list in braces ends.
+    pub(crate) fn list_has_commas(&self) -> bool {
+        let mut ahead = self.clone();
+        while !matches!(ahead.peek(), None | Some(b',' | b'{' | b'}')) && ahead.token().is_ok() {}
+        ahead.peek() == Some(b',')
+    }
+
+    /// Like [`Self::peek`], after any run of `byte`, such as the commas that a spreadsheet pads with.
+    pub(crate) fn peek_past(&mut self, byte: u8) -> Option<u8> {
+        while self.eat(byte) {}
+        self.peek()
     }
 }

@@ -1,0 +1,5 @@
+//! Tables from and to Arrow record batches.
+
+#[cfg(feature = "parquet")]
+pub(crate) mod export;
+pub(crate) mod import;

@@ -1,0 +1,172 @@
+//! JSON Lines, or one JSON array of objects. Each key of a row is a column.
+
+use foldhash::HashMap;
+use serde_json::Deserializer;
+
+use super::header::Expected;
+use super::options::ReadOptions;
+use super::text::Chunk;
+use crate::cell::Cell;
+use crate::column::{Column, Values};
+use crate::error::Fault;
+use crate::format::Format;
+use crate::json_syntax::structure;
+use crate::original::Original;
+use crate::table::Table;
+
+type Fields = [(String, Cell<'static>)];
+
+#[derive(Default)]
+pub(super) struct Parser {
+    /// The keys so far. A batch has those of earlier batches too.
+    names: Vec<String>,
+    column_of: HashMap<String, usize>,
+    is_array: Option<bool>,
+    is_closed: bool,
+}
+
+/// For each key, the rows that have it and its values there.
+type Columns = Vec<(Vec<u32>, Vec<Cell<'static>>)>;
+
+impl Parser {
+    pub(super) fn parse(
+        &mut self,
+        chunk: &Chunk,
+        options: &ReadOptions,
+    ) -> Result<(Table, usize), Fault> {
+        let (text, is_top) = (chunk.text.as_str(), self.is_array.is_none());
+        let is_array = *self.is_array.get_or_insert_with(|| text.trim_start().starts_with('['));
+        let mut rest = if is_top && is_array { &text.trim_start()[1..] } else { text };
+        let mut columns: Columns = vec![Default::default(); self.names.len()];
+        let (mut lines, mut spans) = (Vec::new(), Vec::new());
+        let (mut line, mut counted) = (chunk.first_line, 0);
+        loop {
+            rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == ',');
+            let start = text.len() - rest.len();
+            line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..start]).count();
+            counted = start;
+            if is_array && rest.trim_end() == "]" {
+                (self.is_closed, rest) = (true, "");
+            }
+            if rest.is_empty() {
+                break;
+            }
+            let (fields, length) = match first_value(rest) {
+                Ok((Cell::Object(fields), length)) => (fields, length),
+                Ok(_) => return Err(Fault::at(line, "each row must be a JSON object, in braces")),
+                Err(error) if error.is_eof() && !chunk.is_last => break,
+                Err(error) => return Err(invalid(&error, line)),
+            };
+            rest = &rest[length..];
+            let is_alone = self.names.is_empty() && !is_array && rest.trim_start().is_empty();
+            if is_alone && let Some(rows) = inner_rows(&fields, &Expected::new(options)) {
+                for fields in rows {
+                    self.push(fields, lines.len(), &mut columns);
+                    lines.push(line);
+                }
+                continue;
+            }
+            self.push(take_all(fields), lines.len(), &mut columns);
+            lines.push(line);
+            spans.push(start..start + length);
+        }
+        if is_array && chunk.is_last && !self.is_closed {
+            return Err(Fault::at(line, "the JSON array is never closed"));
+        }
+        let column = |(name, (rows, cells)): (&String, (Vec<u32>, _))| match rows.len() {
+            all if all == lines.len() => Column::new(name, Values::Cells(cells)),
+            _ => Column::new(name, Values::Scattered { rows, cells }),
+        };
+        let columns = self.names.iter().zip(columns).map(column).collect();
+        let mut table = Table {
+            rows: lines.len(),
+            columns,
+            lines,
+            format: Some(Format::Jsonl),
+            ..Table::default()
+        };
+        if spans.len() == table.rows {
+            table.original = Original::Json { text: chunk.text.clone(), spans, is_array };
+        }
+        Ok((table, text.len() - rest.len()))
+    }
+
+    /// Adds a row. Of a key that it has twice, the last value counts.
+    fn push(&mut self, fields: Vec<(String, Cell<'static>)>, row: usize, columns: &mut Columns) {
+        for (name, cell) in fields {
+            let col = *self.column_of.entry(name).or_insert_with_key(|name| {
+                self.names.push(name.clone());
+                columns.push(Default::default());
+                columns.len() - 1
+            });
+            let (rows, cells) = &mut columns[col];
+            if rows.pop_if(|last| *last as usize == row).is_some() {
+                cells.pop();
+            }
+            rows.push(row as u32);
+            cells.push(cell);
+        }
+    }
+}
+
+fn take_all(mut fields: std::sync::Arc<Fields>) -> Vec<(String, Cell<'static>)> {
+    std::sync::Arc::make_mut(&mut fields).iter_mut().map(std::mem::take).collect()
+}
+
+/// The value that `text` starts with, and its length.
+fn first_value(text: &str) -> Result<(Cell<'static>, usize), serde_json::Error> {
+    let mut values = Deserializer::from_str(text).into_iter();
+    let error = match values.next().unwrap_or(Ok(Cell::Null)) {
+        Ok(value) => return Ok((value, values.byte_offset())),
+        Err(error) => error,
+    };
+    // Python writes a missing number as a bare `NaN`, which JSON does not allow.
+    let (mut mended, mut copied, mut end) = (String::new(), 0, 0);
+    for (at, byte, _) in structure(text) {
+        if byte == b'N' && at >= copied && text[at..].starts_with("NaN") {
+            mended.extend([&text[copied..at], "null"]);
+            copied = at + "NaN".len();
+        }
+        end = at + 1;
+    }
+    let Some(rest) = text.get(copied..end).filter(|_| copied > 0) else { return Err(error) };
+    Ok((serde_json::from_str(&(mended + rest))?, end))
+}
+
+fn invalid(error: &serde_json::Error, first_line: usize) -> Fault {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    let line =
+        if error.is_eof() { first_line } else { first_line + error.line().saturating_sub(1) };
+    Fault::at(line, format!("invalid JSON: {cause}"))
+}
+
+/// The rows of a file that is one object around a whole table.
+fn inner_rows(fields: &Fields, expected: &Expected) -> Option<Vec<Vec<(String, Cell<'static>)>>> {
+    let object = |cell: &Cell<'static>| match cell {
+        Cell::Object(fields) => Some(fields.clone()),
+        _ => None,
+    };
+    // pandas writes each column as an object, with the rows' numbers as keys.
+    if let Some(columns) = fields.iter().map(|(_, cell)| object(cell)).collect::<Option<Vec<_>>>() {
+        let index = || columns.iter().take(1).flat_map(|first| first.iter()).map(|(key, _)| key);
+        let is_table = index().count() > 1
+            && index().all(|key| key.parse::<i64>().is_ok())
+            && columns.iter().all(|column| column.iter().map(|(key, _)| key).eq(index()));
+        let row = |row: usize| {
+            let cells = columns.iter().map(|column| column[row].1.clone());
+            fields.iter().map(|(name, _)| name.clone()).zip(cells).collect()
+        };
+        return is_table.then(|| (0..index().count()).map(row).collect());
+    }
+    // A web service wraps its rows, as in `{"total": 2, "items": [{…}, {…}]}`.
+    let is_named = |fields: &Fields| {
+        expected.count_in(&fields.iter().map(|(name, _)| name).collect::<Vec<_>>()) > 0
+    };
+    let wrapped = |(_, cell): &(String, Cell<'static>)| {
+        let Cell::List(items) = cell else { return None };
+        let rows: Vec<_> = items.iter().map(object).collect::<Option<_>>()?;
+        rows.iter().any(|row| is_named(row)).then(|| rows.iter().map(|row| row.to_vec()).collect())
+    };
+    fields.iter().filter(|_| !is_named(fields)).find_map(wrapped)
+}

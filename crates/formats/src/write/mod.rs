@@ -1,0 +1,169 @@
+//! Writing a table: as it was typed where its own format is asked for, or else cell by cell.
+
+mod arff;
+mod delimited;
+mod fasttext;
+mod json;
+mod libsvm;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod sheet;
+mod typing;
+#[cfg(feature = "workbook")]
+mod workbook;
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::path::Path;
+
+use crate::column::Column;
+use crate::error::{Error, Refusal};
+use crate::format::{Format, extensions};
+use crate::original::Original;
+use crate::output::Output;
+use crate::table::Table;
+
+pub use self::sheet::SheetWriter;
+
+impl Format {
+    /// The format in which a file of this name is written. `.txt` is [`Xc`](Self::Xc).
+    ///
+    /// # Errors
+    /// [`Error::UnknownOutput`] if the name ends in none that is written.
+    pub fn of_output(path: &Path) -> Result<Self, Error> {
+        match &*extensions(path).0 {
+            "txt" => Some(Self::Xc),
+            "mat" | "xls" | "xlsb" | "ods" => None,
+            other => other.parse().ok(),
+        }
+        .ok_or_else(|| Error::UnknownOutput { path: path.to_owned() })
+    }
+}
+
+impl Table {
+    /// Writes the table in the format that the extension names. A further `.gz` or `.bz2` packs it.
+    ///
+    /// The file appears whole or not at all. In the format that was read, every cell stays as it was
+    /// typed. Returns notes for the user on what could not be kept.
+    ///
+    /// # Errors
+    /// [`Error::UnknownOutput`], [`Error::Unwritable`] if the format cannot hold every value, or
+    /// [`Error::Io`].
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
+        self.write_with(&[], path)
+    }
+
+    /// Like [`Self::write`], with further columns. One that has the name of a column replaces it.
+    ///
+    /// CSV keeps its separator, quotes and title. A workbook keeps its other sheets, formulas and
+    /// formatting, and Parquet its types.
+    ///
+    /// # Errors
+    /// As [`Self::write`], or [`Error::Invalid`] if a column lacks a cell for each row.
+    pub fn write_with(
+        &self,
+        added: &[Column],
+        path: impl AsRef<Path>,
+    ) -> Result<Vec<String>, Error> {
+        let path = path.as_ref();
+        let format = match Format::of_output(path)? {
+            Format::Xc if self.format == Some(Format::FastText) => Format::FastText,
+            format => format,
+        };
+        let mut output = Output::create(path)?;
+        let notes = self.write_as(added, &mut output, format, path)?;
+        output.finish()?;
+        Ok(notes)
+    }
+
+    /// Like [`Self::write`], to a stream, which should be buffered.
+    ///
+    /// # Errors
+    /// [`Error::Unwritable`] or [`Error::Io`].
+    pub fn write_to(&self, output: &mut dyn Write, format: Format) -> Result<Vec<String>, Error> {
+        self.write_as(&[], output, format, Path::new("the output"))
+    }
+
+    fn write_as(
+        &self,
+        added: &[Column],
+        output: &mut dyn Write,
+        format: Format,
+        path: &Path,
+    ) -> Result<Vec<String>, Error> {
+        self.check_columns(added)?;
+        let mut notes = Vec::new();
+        match self.write_back(added, output, format, path, &mut notes) {
+            Ok(true) => Ok(()),
+            Ok(false) => self.with_columns(added).write_anew(output, format),
+            Err(refusal) => Err(refusal),
+        }
+        .map_err(|refusal| refusal.in_file(path, format))?;
+        Ok(notes)
+    }
+
+    /// Writes the original file again, and returns `false` if `format` does not allow that.
+    fn write_back(
+        &self,
+        added: &[Column],
+        output: &mut dyn Write,
+        format: Format,
+        path: &Path,
+        notes: &mut Vec<String>,
+    ) -> Result<bool, Refusal> {
+        match &self.original {
+            _ if self.columns.is_empty()
+                && self.block.is_some()
+                && !matches!(format, Format::Libsvm | Format::Xc) =>
+            {
+                return Err("its columns have no names; convert it first".to_owned().into());
+            }
+            #[cfg(feature = "workbook")]
+            Original::Workbook(placement) => {
+                return workbook::write_back(self, placement, added, output, format, path, notes);
+            }
+            Original::Delimited(csv) if self.format == Some(format) || self.path == path => {
+                delimited::write_back(self, csv, added, output)?;
+            }
+            Original::Json { text, spans, is_array } if format == Format::Jsonl => {
+                let objects = spans.iter().map(|span| &text[span.clone()]);
+                let as_array = *is_array && extensions(path).0 == "json";
+                json::write_back(self, objects, added, as_array, output)?;
+            }
+            #[cfg(feature = "parquet")]
+            Original::Parquet { file, rows } if format == Format::Parquet => {
+                parquet::write_back(self, file, rows.as_deref(), added, output)?;
+            }
+            _ => {
+                if !self.notes.is_empty() && self.separator().is_some() {
+                    notes.push(
+                        "only the table is written, without the lines that were skipped".to_owned(),
+                    );
+                }
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn write_anew(&self, output: &mut dyn Write, format: Format) -> Result<(), Refusal> {
+        match format {
+            Format::Arff => arff::write(&typing::typed(self), output),
+            Format::Libsvm | Format::Xc => libsvm::write(self, format == Format::Xc, output),
+            Format::FastText => fasttext::write(self, output),
+            Format::Csv | Format::Tsv => sheet::write(self, output, format),
+            _ => sheet::write(&typing::typed(self), output, format),
+        }
+    }
+
+    fn with_columns(&self, added: &[Column]) -> Cow<'_, Self> {
+        let mut table = Cow::Borrowed(self);
+        for column in added {
+            match self.position(&column.name) {
+                Some(col) => table.to_mut().columns[col] = column.clone(),
+                None => table.to_mut().columns.push(column.clone()),
+            }
+        }
+        table
+    }
+}
