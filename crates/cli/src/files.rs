@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use mlc::data::write_atomically;
+use mlc_formats::{check_writable, write_atomically};
 use serde::Serialize;
 
 use crate::exit::usage;
@@ -48,6 +48,7 @@ impl Inputs {
         if let Some(folder) = path.parent().filter(|&folder| folder != "" && !folder.is_dir()) {
             bail!("cannot write {}: there is no folder {}", path.display(), folder.display());
         }
+        check_writable(path)?;
         Ok(Output::File(path))
     }
 }
@@ -65,7 +66,7 @@ impl Output<'_> {
         match self {
             Self::File(path) => Ok(write_atomically(path, fill)?),
             Self::Stdout => {
-                let mut stdout = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+                let mut stdout = buffered_stdout();
                 let written = fill(&mut stdout).and_then(|()| stdout.flush());
                 written.context("cannot write to standard output")
             }
@@ -75,6 +76,10 @@ impl Output<'_> {
     pub(crate) fn write_all(self, bytes: impl AsRef<[u8]>) -> Result<()> {
         self.write(|out| out.write_all(bytes.as_ref()))
     }
+}
+
+pub(crate) fn buffered_stdout() -> impl Write {
+    io::BufWriter::with_capacity(1 << 16, io::stdout().lock())
 }
 
 pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {

@@ -1,26 +1,23 @@
-//! Results with one record per line, as CSV or JSON Lines.
+//! Results with one record per row, in any format for sheets.
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use mlc::data::{Dataset, Format, join_tags, push_csv_cell};
-use rayon::prelude::*;
-use serde::Serialize;
+use mlc::data::{Dataset, join_tags};
+use mlc_formats::{Cell, Column, Format, SheetWriter, Table, Values};
 
 use crate::exit::usage;
-use crate::files::{Inputs, Output, is_packed};
+use crate::files::{Inputs, Output, buffered_stdout};
 
-/// About this many fields are rendered by one thread at a time.
-const CHUNK_FIELDS: usize = 1 << 14;
-/// This many chunks are held in memory at once.
-const CHUNKS_PER_ROUND: usize = 64;
+/// What the name of each label's column of scores starts with. In JSON they form one object.
+pub(crate) const SCORE_PREFIX: &str = "score_";
 
 /// Where records go, and in what form.
 #[derive(Args)]
 pub(crate) struct RecordArgs {
-    /// Write to this file instead of standard output
+    /// Write to this file instead of standard output: .csv, .tsv, .jsonl, .xlsx or .parquet
     #[arg(short, long, visible_alias = "out", value_name = "FILE")]
     output: Option<PathBuf>,
 
@@ -29,181 +26,108 @@ pub(crate) struct RecordArgs {
     format: Option<RecordFormat>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum RecordFormat {
+#[derive(Clone, Copy, ValueEnum)]
+enum RecordFormat {
     Csv,
     Tsv,
     Jsonl,
+    Xlsx,
+    Parquet,
 }
 
 impl RecordArgs {
-    pub(crate) fn output(&self, inputs: &Inputs) -> Result<Output<'_>> {
-        if self.output.as_deref().is_some_and(is_packed) {
-            return Err(usage(
-                "results are written as plain text; to pack them, pipe them to gzip",
-            ));
-        }
-        inputs.output(self.output.as_deref())
-    }
-
-    pub(crate) fn format(&self) -> RecordFormat {
-        self.format.unwrap_or_else(|| match self.output.as_deref().and_then(Format::of_path) {
-            Some(Format::Jsonl) => RecordFormat::Jsonl,
-            Some(Format::Tsv) => RecordFormat::Tsv,
-            _ => RecordFormat::Csv,
-        })
-    }
-}
-
-/// Writes records about the rows of a data set. Each starts with its row's id.
-pub(crate) struct Records<'a> {
-    format: RecordFormat,
-    data: &'a Dataset,
-    label_names: &'a [String],
-    /// Each label's name as a JSON string, escaped once and not once per row.
-    json_names: Vec<String>,
-}
-
-/// One value of a record.
-#[derive(Clone, Copy)]
-pub(crate) enum Field<'a> {
-    Label(usize),
-    Labels(&'a [usize]),
-    Score(f32),
-    /// One per label: a column each in CSV, and an object in JSON.
-    Scores(&'a [f32]),
-}
-
-impl<'a> Records<'a> {
-    pub(crate) fn new(format: RecordFormat, data: &'a Dataset, label_names: &'a [String]) -> Self {
-        let json_names = label_names.iter().map(|name| serde_json::json!(name).to_string());
-        Self { format, data, label_names, json_names: json_names.collect() }
-    }
-
-    /// Writes `id` and then `columns`, if the format has a header.
-    pub(crate) fn write_header(
-        &self,
-        out: &mut dyn Write,
-        columns: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> io::Result<()> {
-        let Some(separator) = self.separator() else { return Ok(()) };
-        let mut line = b"id".to_vec();
-        for column in columns {
-            line.push(separator);
-            push_csv_cell(column.as_ref(), &mut line);
-        }
-        line.push(b'\n');
-        out.write_all(&line)
-    }
-
-    /// Renders `count` records of about `width` values in parallel, and writes them in order.
-    pub(crate) fn write(
-        out: &mut dyn Write,
-        count: usize,
-        width: usize,
-        render: impl Fn(usize, &mut Vec<u8>) + Sync,
-    ) -> io::Result<()> {
-        let chunk = CHUNK_FIELDS.div_ceil(width);
-        let mut buffers = vec![Vec::new(); CHUNKS_PER_ROUND.min(count.div_ceil(chunk))];
-        for round in (0..count).step_by(chunk * CHUNKS_PER_ROUND) {
-            buffers.par_iter_mut().enumerate().for_each(|(index, buffer)| {
-                let start = round + index * chunk;
-                buffer.clear();
-                (start..count.min(start + chunk)).for_each(|record| render(record, buffer));
-            });
-            buffers.iter().try_for_each(|buffer| out.write_all(buffer))?;
-        }
-        Ok(())
-    }
-
-    /// Appends one line about `row`. The keys are for JSON, and need no escaping.
-    pub(crate) fn render(&self, line: &mut Vec<u8>, row: usize, fields: &[(&str, Field<'_>)]) {
-        match self.separator() {
-            Some(separator) => self.render_cells(line, row, fields, separator),
-            None => self.render_object(line, row, fields),
-        }
-        line.push(b'\n');
-    }
-
-    fn separator(&self) -> Option<u8> {
-        match self.format {
-            RecordFormat::Csv => Some(b','),
-            RecordFormat::Tsv => Some(b'\t'),
-            RecordFormat::Jsonl => None,
-        }
-    }
-
-    fn render_cells(
-        &self,
-        line: &mut Vec<u8>,
-        row: usize,
-        fields: &[(&str, Field<'_>)],
-        separator: u8,
-    ) {
-        push_csv_cell(&self.data.id(row), line);
-        for (_, field) in fields {
-            line.push(separator);
-            match *field {
-                Field::Label(label) => push_csv_cell(&self.label_names[label], line),
-                Field::Labels(labels) => {
-                    let names: Vec<&str> = labels.iter().map(|&l| &*self.label_names[l]).collect();
-                    push_csv_cell(&join_tags(&names), line);
-                }
-                Field::Score(score) => push_json(line, score),
-                Field::Scores(scores) => push_list(line, scores, separator, push_json),
-            }
-        }
-    }
-
-    fn render_object(&self, line: &mut Vec<u8>, row: usize, fields: &[(&str, Field<'_>)]) {
-        let push_name = |line: &mut Vec<u8>, label: usize| {
-            line.extend(self.json_names[label].as_bytes());
+    /// Checks the output before the work is done.
+    pub(crate) fn open(&self, inputs: &Inputs) -> Result<Records<'_>> {
+        let output = inputs.output(self.output.as_deref())?;
+        let asked = self.format.map(|format| match format {
+            RecordFormat::Csv => Format::Csv,
+            RecordFormat::Tsv => Format::Tsv,
+            RecordFormat::Jsonl => Format::Jsonl,
+            RecordFormat::Xlsx => Format::Workbook,
+            RecordFormat::Parquet => Format::Parquet,
+        });
+        let format = match output {
+            Output::File(path) => format_for(path, asked)?,
+            Output::Stdout => asked.unwrap_or(Format::Csv),
         };
-        line.extend(br#"{"id":"#);
-        match self.data.id_column() {
-            Some(_) => push_json(line, self.data.id(row)),
-            None => line.extend(self.data.id(row).as_bytes()),
+        Ok(Records { output, format })
+    }
+}
+
+/// A name such as `out.txt` or `/dev/stdout` promises no format, but one such as `out.pdf` does.
+fn format_for(path: &Path, asked: Option<Format>) -> Result<Format> {
+    let is_plain = |end: &std::ffi::OsStr| {
+        ["txt", "out", "log"].iter().any(|plain| end.eq_ignore_ascii_case(plain))
+    };
+    let is_binary = |format| matches!(format, Format::Workbook | Format::Parquet);
+    match (Format::of_output(path).ok().filter(|format| format.is_sheet()), asked) {
+        (Some(named), Some(asked)) if named != asked && (is_binary(named) || is_binary(asked)) => {
+            Err(usage(format_args!("{} is no name for the format {asked}", path.display())))
         }
-        for (key, field) in fields {
-            [r#",""#, key, r#"":"#].iter().for_each(|part| line.extend(part.as_bytes()));
-            match *field {
-                Field::Label(label) => push_name(line, label),
-                Field::Labels(labels) => {
-                    line.push(b'[');
-                    push_list(line, labels.iter().copied(), b',', push_name);
-                    line.push(b']');
-                }
-                Field::Score(score) => push_json(line, score),
-                Field::Scores(scores) => {
-                    line.push(b'{');
-                    push_list(line, scores.iter().enumerate(), b',', |line, (label, score)| {
-                        push_name(line, label);
-                        line.push(b':');
-                        push_json(line, score);
-                    });
-                    line.push(b'}');
-                }
+        (_, Some(format)) | (Some(format), _) => Ok(format),
+        _ if path.extension().is_none_or(is_plain) => Ok(Format::Csv),
+        _ => Err(usage(format_args!(
+            "{} must end in .csv, .tsv, .jsonl, .xlsx or .parquet, unless --format says what to write",
+            path.display()
+        ))),
+    }
+}
+
+/// A checked output for records.
+pub(crate) struct Records<'a> {
+    output: Output<'a>,
+    format: Format,
+}
+
+impl Records<'_> {
+    /// A column with a list of label names in each row. It is a real list where the format has one.
+    pub(crate) fn labels(
+        &self,
+        column: &str,
+        names: &[String],
+        rows: impl Iterator<Item = impl IntoIterator<Item = usize>>,
+    ) -> Column {
+        let named = rows.map(|labels| labels.into_iter().map(|label| &names[label]));
+        let values = if matches!(self.format, Format::Jsonl | Format::Parquet) {
+            let cell = |name: &String| Cell::from(name.clone());
+            Values::Cells(named.map(|names| Cell::List(names.map(cell).collect())).collect())
+        } else {
+            Values::Text(
+                named
+                    .map(|names| join_tags(&names.map(String::as_str).collect::<Vec<_>>()))
+                    .collect(),
+            )
+        };
+        Column::new(column, values)
+    }
+
+    /// Writes tables with the same columns, each as soon as it comes. A file appears whole or not at all.
+    pub(crate) fn write(&self, tables: impl IntoIterator<Item = Result<Table>>) -> Result<()> {
+        let fill = |out: &mut dyn Write, name: &Path| {
+            let mut writer =
+                SheetWriter::new(out, self.format, name)?.nesting(SCORE_PREFIX, "scores");
+            for table in tables {
+                writer.push(&table?)?;
+            }
+            anyhow::Ok(writer.finish()?)
+        };
+        match self.output {
+            Output::Stdout => fill(&mut buffered_stdout(), Path::new("to standard output")),
+            Output::File(path) => {
+                let mut file = mlc_formats::Output::create(path)?;
+                fill(&mut file, path)?;
+                Ok(file.finish()?)
             }
         }
-        line.push(b'}');
     }
 }
 
-fn push_list<T>(
-    line: &mut Vec<u8>,
-    items: impl IntoIterator<Item = T>,
-    separator: u8,
-    push_item: impl Fn(&mut Vec<u8>, T),
-) {
-    for (index, item) in items.into_iter().enumerate() {
-        if index > 0 {
-            line.push(separator);
-        }
-        push_item(line, item);
-    }
-}
-
-/// A number comes out in the shortest form that reads back the same.
-fn push_json(line: &mut Vec<u8>, value: impl Serialize) {
-    serde_json::to_writer(line, &value).expect("numbers and strings can be written to memory");
+/// The column `id`: text from the data's own ids, or else the rows' numbers.
+pub(crate) fn ids(data: &Dataset, rows: impl Iterator<Item = usize>) -> Column {
+    let ids = rows.map(|row| data.id(row));
+    let values = match data.id_column() {
+        Some(_) => Values::Text(ids.collect()),
+        None => Values::Int(ids.filter_map(|number| number.parse().ok()).collect()),
+    };
+    Column::new("id", values)
 }

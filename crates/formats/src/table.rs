@@ -201,12 +201,23 @@ impl Table {
         }
     }
 
+    /// A cell that is stored as an `f32`, and is not null.
+    #[inline]
+    pub(crate) fn single(&self, row: usize, col: usize) -> Option<f32> {
+        match (&self.columns[col].values, self.block.as_deref()) {
+            (Values::F32(values), _) => Some(values[row]),
+            (&Values::Block { col, levels: None }, Some(block @ Numbers::Single(_))) => {
+                Some(block.get(row, col) as f32)
+            }
+            _ => None,
+        }
+        .filter(|value| value.is_finite())
+    }
+
     /// A [`verbatim`](Self::verbatim) cell for writing: an `f32` gains no digits from being widened.
     pub(crate) fn written(&self, row: usize, col: usize) -> Cell<'_> {
-        match &self.columns[col].values {
-            Values::F32(values) => Cell::float(values[row].to_string().parse().unwrap_or(f64::NAN)),
-            _ => self.verbatim(row, col),
-        }
+        let widened = self.single(row, col).and_then(|value| value.to_string().parse().ok());
+        widened.map_or_else(|| self.verbatim(row, col), Cell::Float)
     }
 
     /// Each row and [`cell`](Self::cell) of a column, but for the rows that lack its JSON key.

@@ -1,12 +1,16 @@
-use std::iter::once;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
+use mlc::data::Dataset;
+use mlc::matrix::{Rows, Sparse};
+use mlc::{Model, Prediction};
+use mlc_formats::{Column, Declared, Numbers, Table, Values};
 
 use crate::console::Console;
 use crate::options::{ReadArgs, at_least, finite, load_model};
-use crate::records::{Field, RecordArgs, Records};
+use crate::records::{RecordArgs, Records, SCORE_PREFIX, ids};
 
 const EXAMPLES: &str = "\
 The model remembers how its training file was read, and matches columns by name.
@@ -47,34 +51,49 @@ pub(crate) struct Predict {
 
 impl Predict {
     pub(crate) fn run(self, console: Console) -> Result<()> {
-        let output = self.records.output(&self.read.inputs([&self.model, &self.data]))?;
+        let records = self.records.open(&self.read.inputs([&self.model, &self.data]))?;
         let model = load_model(&self.model)?;
         let data = self.read.read_for(&model, &self.data, console)?;
+        records.write([self.answer(&model, &data, &records)])
+    }
 
-        let spinner = console.spinner("Predicting");
-        let mut prediction = model.predict(&data)?;
+    /// The records for one batch of rows.
+    fn answer(&self, model: &Model, data: &Dataset, records: &Records<'_>) -> Result<Table> {
+        let mut prediction = model.predict_candidates(data)?;
         if let Some(k) = self.top_k {
             prediction = prediction.top_k(k);
         }
         if let Some(threshold) = self.threshold {
             prediction = prediction.threshold(threshold as f32);
         }
-        drop(spinner);
-
-        let names = model.label_names();
-        let scored = if self.scores { names } else { &[] };
-        let records = Records::new(self.records.format(), &data, names);
-        output.write(|out| {
-            let score_columns = scored.iter().map(|name| format!("score_{name}"));
-            records.write_header(out, once("labels".to_owned()).chain(score_columns))?;
-            Records::write(out, data.rows(), 2 + scored.len(), |row, line| {
-                let (scores, is_chosen) = (prediction.scores.row(row), prediction.labels.row(row));
-                let mut chosen: Vec<usize> = (0..names.len()).filter(|&l| is_chosen[l]).collect();
-                chosen.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-                let fields =
-                    [("labels", Field::Labels(&chosen)), ("scores", Field::Scores(scores))];
-                records.render(line, row, if self.scores { &fields } else { &fields[..1] });
-            })
-        })
+        let (names, rows) = (model.label_names(), 0..data.rows());
+        let chosen = rows.clone().map(|row| best_first(&prediction, row));
+        let mut columns = vec![ids(data, rows), records.labels("labels", names, chosen)];
+        if !self.scores {
+            return Ok(Table::new(columns)?);
+        }
+        columns.extend(names.iter().enumerate().map(|(col, name)| {
+            Column::new(format!("{SCORE_PREFIX}{name}"), Values::Block { col, levels: None })
+        }));
+        let scores = Arc::new(Numbers::Single(every_score(prediction, names.len())));
+        Ok(Table::with_block(data.rows(), columns, scores, Declared::Nothing)?)
     }
+}
+
+fn best_first(prediction: &Prediction, row: usize) -> impl Iterator<Item = usize> {
+    let mut chosen: Vec<_> = prediction.row(row).filter(|cell| cell.chosen).collect();
+    chosen.sort_by(|a, b| b.score.total_cmp(&a.score));
+    chosen.into_iter().map(|cell| cell.label)
+}
+
+/// Rows × labels. It is sparse if only some of very many labels were scored.
+fn every_score(prediction: Prediction, labels: usize) -> Rows {
+    if prediction.candidates.is_none() {
+        return Rows::Dense(prediction.scores);
+    }
+    let mut scores = Sparse::new(labels);
+    for row in 0..prediction.scores.rows() {
+        scores.push_row(prediction.row(row).map(|cell| (cell.label as u32, cell.score)));
+    }
+    Rows::Sparse(scores)
 }

@@ -2,12 +2,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use mlc::FitOptions;
 use mlc::data::Dataset;
-use mlc::{FitOptions, Suggestion};
+use mlc_formats::{Column, Table, Values};
 
 use crate::console::Console;
 use crate::options::{ReadArgs, at_least};
-use crate::records::{Field, RecordArgs, Records};
+use crate::records::{RecordArgs, ids};
 
 const EXAMPLES: &str = "\
 Each line has a row's id, a tag that it lacks, a score from 0 to 1, and the tags that it has.
@@ -44,7 +45,7 @@ pub(crate) struct Suggest {
 
 impl Suggest {
     pub(crate) fn run(self, console: Console) -> Result<()> {
-        let output = self.records.output(&self.read.inputs([&self.data]))?;
+        let records = self.records.open(&self.read.inputs([&self.data]))?;
         let mut data = self.read.read(&self.data, console)?;
         if self.tagged_only {
             let tagged: Vec<usize> =
@@ -66,22 +67,15 @@ impl Suggest {
             ]);
         }
 
-        let records = Records::new(self.records.format(), &data, data.label_names());
-        output.write(|out| {
-            records.write_header(out, ["label", "score", "present"])?;
-            Records::write(out, suggestions.len(), 4, |index, line| {
-                let Suggestion { row, label, score, .. } = suggestions[index];
-                let cells = data.labels().row(row);
-                let present: Vec<usize> =
-                    (0..cells.len()).filter(|&label| cells[label] == Some(true)).collect();
-                let fields = [
-                    ("label", Field::Label(label)),
-                    ("score", Field::Score(score)),
-                    ("present", Field::Labels(&present)),
-                ];
-                records.render(line, row, &fields);
-            })
-        })
+        let (names, found) = (data.label_names(), || suggestions.iter());
+        let present = |row| data.labels().positives(row).iter().map(|&label| label as usize);
+        let table = Table::new(vec![
+            ids(&data, found().map(|found| found.row)),
+            Column::new("label", Values::Text(found().map(|found| &names[found.label]).collect())),
+            Column::new("score", Values::F32(found().map(|found| found.score).collect())),
+            records.labels("present", names, found().map(|found| present(found.row))),
+        ])?;
+        records.write([Ok(table)])
     }
 }
 

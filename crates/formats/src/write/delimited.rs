@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::lines::{push_json, write_rows};
 use crate::cell::Cell;
 use crate::column::Column;
 use crate::original::{Delimited, raw_cell};
@@ -23,24 +24,26 @@ pub(super) fn write(
     with_header: bool,
     output: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut line = Vec::new();
-    let mut write_line = |cells: &mut dyn Iterator<Item = Cell<'_>>| {
-        line.clear();
-        for cell in cells {
-            push_cell(cell, &mut line);
-            line.push(separator);
+    let push_line = |line: &mut Vec<u8>, push: &dyn Fn(usize, &mut Vec<u8>)| {
+        let start = line.len();
+        for col in 0..table.columns.len() {
+            line.extend((col > 0).then_some(separator));
+            push(col, line);
         }
-        line.pop();
         // A lone blank cell would be an empty line, which most readers skip.
-        line.extend(if line.is_empty() { &b"\"\"\n"[..] } else { b"\n" });
-        output.write_all(&line)
+        line.extend(if line.len() == start { &b"\"\"\n"[..] } else { b"\n" });
     };
     if with_header {
-        write_line(&mut table.names().map(Cell::from))?;
+        let mut line = Vec::new();
+        push_line(&mut line, &|col, line| push_csv_cell(&table.columns[col].name, line));
+        output.write_all(&line)?;
     }
-    let cols = 0..table.columns.len();
-    (0..table.rows)
-        .try_for_each(|row| write_line(&mut cols.clone().map(|col| table.written(row, col))))
+    write_rows(table, output, |row, line| {
+        push_line(line, &|col, line| match table.single(row, col) {
+            Some(number) => push_json(&number, line),
+            None => push_cell(table.verbatim(row, col), line),
+        });
+    })
 }
 
 /// Copies the text, and changes only the cells of the `added` columns.

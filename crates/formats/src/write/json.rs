@@ -2,26 +2,50 @@
 
 use std::io::{self, Write};
 
+use serde_json::json;
+
+use super::lines::{push_json, write_rows};
 use crate::column::Column;
 use crate::json_syntax::structure;
 use crate::table::Table;
 
-pub(super) fn write(table: &Table, output: &mut dyn Write) -> io::Result<()> {
-    let keys: Vec<String> = table.names().map(serde_json::to_string).collect::<Result<_, _>>()?;
-    let mut line = Vec::new();
-    for row in 0..table.rows {
-        line.clear();
-        line.push(b'{');
-        for (col, key) in keys.iter().enumerate() {
-            line.extend((col > 0).then_some(b','));
-            line.extend(key.as_bytes());
-            line.push(b':');
-            serde_json::to_writer(&mut line, &table.written(row, col))?;
+/// The last columns of a table, which go into an object of their own.
+pub(super) struct Nest {
+    /// What their names start with. The object's keys are without it.
+    pub(super) prefix: String,
+    pub(super) key: String,
+}
+
+pub(super) fn write(table: &Table, nest: Option<&Nest>, output: &mut dyn Write) -> io::Result<()> {
+    let inner = |name| str::strip_prefix(name, &nest?.prefix);
+    let outer = table
+        .columns
+        .iter()
+        .rposition(|column| inner(&column.name).is_none())
+        .map_or(0, |last| last + 1);
+    let lead_in = |(col, name): (usize, _)| {
+        let comma = if col > 0 { "," } else { "" };
+        match nest.zip(inner(name)).filter(|_| col >= outer) {
+            Some((nest, name)) if col == outer => {
+                format!("{comma}{}:{{{}:", json!(nest.key), json!(name))
+            }
+            Some((_, name)) => format!("{comma}{}:", json!(name)),
+            None => format!("{comma}{}:", json!(name)),
         }
-        line.extend(b"}\n");
-        output.write_all(&line)?;
-    }
-    Ok(())
+    };
+    let lead_ins: Vec<String> = table.names().enumerate().map(lead_in).collect();
+    let end = if outer < lead_ins.len() { "}}\n" } else { "}\n" };
+    write_rows(table, output, |row, line| {
+        line.push(b'{');
+        for (col, lead_in) in lead_ins.iter().enumerate() {
+            line.extend(lead_in.as_bytes());
+            match table.single(row, col) {
+                Some(number) => push_json(&number, line),
+                None => push_json(&table.verbatim(row, col), line),
+            }
+        }
+        line.extend(end.as_bytes());
+    })
 }
 
 /// Copies each row's members, and changes only those of the `added` columns.

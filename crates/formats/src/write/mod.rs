@@ -5,6 +5,7 @@ mod delimited;
 mod fasttext;
 mod json;
 mod libsvm;
+mod lines;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod sheet;

@@ -18,6 +18,7 @@ use crate::arrow::export::{array_of, type_of};
 use crate::cell::Cell;
 use crate::column::{Column, Values};
 use crate::error::Refusal;
+use crate::numbers::Numbers;
 use crate::table::Table;
 
 /// A group of rows is held in memory until it is this large.
@@ -43,8 +44,8 @@ impl Writer {
         let array = |(col, column): (usize, &Column)| {
             let cells: Vec<_> = (0..table.rows).map(|row| table.verbatim(row, col)).collect();
             let known = self.0.as_ref().and_then(|(schema, _)| schema.fields().get(col));
-            let kind =
-                known.map_or_else(|| kind(column, &cells), |field| field.data_type().clone());
+            let kind = known
+                .map_or_else(|| kind(table, column, &cells), |field| field.data_type().clone());
             Ok((column.name.clone(), array_of(&cells, &kind)?, true))
         };
         let arrays: Result<Vec<_>, ArrowError> =
@@ -75,9 +76,14 @@ impl Writer {
     }
 }
 
-fn kind(column: &Column, cells: &[Cell<'_>]) -> DataType {
+fn kind(table: &Table, column: &Column, cells: &[Cell<'_>]) -> DataType {
     match column.values {
         Values::F32(_) => DataType::Float32,
+        Values::Block { levels: None, .. }
+            if matches!(table.block.as_deref(), Some(Numbers::Single(_))) =>
+        {
+            DataType::Float32
+        }
         Values::F64(_) | Values::Block { levels: None, .. } => DataType::Float64,
         Values::Int(_) => DataType::Int64,
         _ => type_of(cells),
@@ -105,7 +111,7 @@ pub(super) fn write_back(
         schema.fields().iter().cloned().zip(batch.columns().iter().cloned()).collect();
     for column in added {
         let cells: Vec<_> = (0..table.rows).map(|row| column.values.get(row)).collect();
-        let kind = kind(column, &cells);
+        let kind = kind(table, column, &cells);
         let new =
             (Arc::new(Field::new(&column.name, kind.clone(), true)), array_of(&cells, &kind)?);
         match table.position(&column.name) {

@@ -23,7 +23,7 @@ enum State {
         separator: u8,
         is_first: bool,
     },
-    Json,
+    Json(Option<json::Nest>),
     #[cfg(feature = "parquet")]
     Parquet(Box<super::parquet::Writer>),
     #[cfg(feature = "workbook")]
@@ -38,6 +38,15 @@ impl<'a> SheetWriter<'a> {
     pub fn new(output: &'a mut dyn Write, format: Format, name: &Path) -> Result<Self, Error> {
         let state = State::new(format).map_err(|refusal| refusal.in_file(name, format))?;
         Ok(Self { state, output, format, name: name.to_owned() })
+    }
+
+    /// In JSON Lines, puts the last columns whose names start with `prefix` into an object at `key`.
+    #[must_use]
+    pub fn nesting(mut self, prefix: &str, key: &str) -> Self {
+        if let State::Json(nest) = &mut self.state {
+            *nest = Some(json::Nest { prefix: prefix.to_owned(), key: key.to_owned() });
+        }
+        self
     }
 
     /// Writes the rows of `table`. The first table gives the header, and Parquet's types.
@@ -76,7 +85,7 @@ impl State {
         Ok(match format {
             Format::Csv => Self::Delimited { separator: b',', is_first: true },
             Format::Tsv => Self::Delimited { separator: b'\t', is_first: true },
-            Format::Jsonl => Self::Json,
+            Format::Jsonl => Self::Json(None),
             #[cfg(feature = "parquet")]
             Format::Parquet => Self::Parquet(Box::default()),
             #[cfg(feature = "workbook")]
@@ -93,7 +102,7 @@ impl State {
                 let with_header = std::mem::take(is_first) && table.has_header();
                 Ok(delimited::write(table, *separator, with_header, output)?)
             }
-            Self::Json => Ok(json::write(table, output)?),
+            Self::Json(nest) => Ok(json::write(table, nest.as_ref(), output)?),
             #[cfg(feature = "parquet")]
             Self::Parquet(writer) => writer.push(table, output),
             #[cfg(feature = "workbook")]
@@ -103,7 +112,7 @@ impl State {
 
     fn finish(self, output: &mut dyn Write) -> Result<(), Refusal> {
         match self {
-            Self::Delimited { .. } | Self::Json => {}
+            Self::Delimited { .. } | Self::Json(_) => {}
             #[cfg(feature = "parquet")]
             Self::Parquet(writer) => writer.finish(output)?,
             #[cfg(feature = "workbook")]
