@@ -35,6 +35,7 @@ pub(crate) struct Origin {
     /// The id column, as a position among the table's words.
     pub(crate) id: Option<usize>,
     pub(crate) notes: Vec<String>,
+    pub(crate) schema: std::sync::OnceLock<crate::Schema>,
 }
 
 impl Dataset {
@@ -159,6 +160,7 @@ impl Dataset {
             return Err(Error::Invalid(format!("{labels} labels need {labels} different names")));
         }
         Arc::make_mut(&mut self.origin).layout.labels = names;
+        Arc::make_mut(&mut self.origin).schema.take();
         Ok(self)
     }
 

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use crate::Format;
+use crate::{Format, Hint};
 
 /// Why data could not be read, encoded or written.
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +45,13 @@ pub enum Error {
     /// An option, or data given in memory, is not usable.
     #[error("{0}")]
     Invalid(String),
+}
+
+impl Error {
+    /// The options that would get past this error. Its text does not name them.
+    pub fn hints(&self) -> &[Hint] {
+        &[]
+    }
 }
 
 fn shown(path: &Path) -> String {
