@@ -26,7 +26,10 @@ mod typed_table;
 mod write;
 
 pub use dataset::Dataset;
-pub use encode::{Block, BlockKind, BlockShape, Columns, Encoder, EncoderOptions, Features, Shape};
+pub use encode::{
+    Array, Block, BlockKind, BlockShape, Columns, Encoder, EncoderOptions, EncoderOutline,
+    Features, Shape,
+};
 pub use error::Error;
 pub use hint::{Hint, Note, OptionName};
 pub use labels::{LabelCount, Labels};

@@ -1,5 +1,8 @@
 //! The named arrays of a model file. Reading one checks its type, shape and values.
 
+use half::f16;
+use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
+use mlc_data::Array;
 use mlc_matrix::{Dense, Rows, Sparse};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
@@ -7,6 +10,21 @@ use safetensors::{Dtype, SafeTensors};
 use crate::Error;
 
 const _: () = assert!(cfg!(target_endian = "little"), "safetensors stores little-endian values");
+
+/// Rounds to what [`Writer::half_dense`] stores, so that a model scores alike before and after
+/// it is saved: 11 significant bits, and at most ±65,504.
+pub(crate) fn round_to_half(values: &mut [f32]) {
+    to_half(values).convert_to_f32_slice(values);
+}
+
+fn to_half(values: &[f32]) -> Vec<f16> {
+    let mut halves = vec![f16::ZERO; values.len()];
+    halves.convert_from_f32_slice(values);
+    for half in halves.iter_mut().filter(|half| half.is_infinite()) {
+        *half = f16::MAX.copysign(*half);
+    }
+    halves
+}
 
 /// Collects a model's arrays.
 #[derive(Default)]
@@ -31,6 +49,22 @@ impl Writer {
 
     pub(crate) fn dense(&mut self, name: &str, matrix: &Dense) {
         self.add(name, Dtype::F32, &[matrix.rows(), matrix.cols()], matrix.as_slice());
+    }
+
+    /// A matrix in half the room. [`Reader::dense`] reads it.
+    pub(crate) fn half_dense(&mut self, name: &str, matrix: &Dense) {
+        let halves = to_half(matrix.as_slice());
+        self.add(name, Dtype::F16, &[matrix.rows(), matrix.cols()], halves.reinterpret_cast());
+    }
+
+    /// One of the feature encoder's lists.
+    pub(crate) fn array(&mut self, name: &str, array: &Array) {
+        match array {
+            Array::Bytes(values) => self.add(name, Dtype::U8, &[values.len()], values),
+            Array::U32(values) => self.add(name, Dtype::U32, &[values.len()], values),
+            Array::F32(values) => self.vector(name, values),
+            Array::F64(values) => self.add(name, Dtype::F64, &[values.len()], values),
+        }
     }
 
     pub(crate) fn indices(&mut self, name: &str, indices: &[usize]) {
@@ -75,7 +109,23 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {
-        self.tensors.tensor(name).is_ok()
+        self.dtype(name).is_some()
+    }
+
+    fn dtype(&self, name: &str) -> Option<Dtype> {
+        self.tensors.tensor(name).ok().map(|tensor| tensor.dtype())
+    }
+
+    /// One of the feature encoder's lists, which the encoder checks.
+    pub(crate) fn array(&self, name: &str) -> Option<Array> {
+        let dtype = self.dtype(name)?;
+        Some(match dtype {
+            Dtype::U8 => Array::Bytes(self.get(name, dtype, [None]).ok()?.1),
+            Dtype::U32 => Array::U32(self.get(name, dtype, [None]).ok()?.1),
+            Dtype::F32 => Array::F32(self.get(name, dtype, [None]).ok()?.1),
+            Dtype::F64 => Array::F64(self.get(name, dtype, [None]).ok()?.1),
+            _ => return None,
+        })
     }
 
     fn get<T: bytemuck::Pod, const RANK: usize>(
@@ -102,7 +152,12 @@ impl<'a> Reader<'a> {
         name: &str,
         wanted: [Option<usize>; RANK],
     ) -> Result<([usize; RANK], Vec<f32>), Error> {
-        let (shape, values) = self.get::<f32, RANK>(name, Dtype::F32, wanted)?;
+        let (shape, values) = if self.dtype(name) == Some(Dtype::F16) {
+            let (shape, bits) = self.get::<u16, RANK>(name, Dtype::F16, wanted)?;
+            (shape, bits.reinterpret_cast::<f16>().to_f32_vec())
+        } else {
+            self.get::<f32, RANK>(name, Dtype::F32, wanted)?
+        };
         let finite = values.iter().fold(true, |finite, value| finite & value.is_finite());
         if finite { Ok((shape, values)) } else { Err(misfit(name, "is not finite")) }
     }
@@ -170,4 +225,20 @@ impl<'a> Reader<'a> {
 
 fn misfit(name: &str, fault: &str) -> Error {
     Error::damaged(format_args!("the array `{name}` {fault}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_precision_is_read_back_as_it_was_rounded() {
+        let mut matrix = Dense::from_vec(2, 2, vec![0.1, -3.0, 1e9, -1e-9]).unwrap();
+        let mut writer = Writer::default();
+        writer.half_dense("weights", &matrix);
+        let bytes = safetensors::serialize(writer.tensors(), None).unwrap();
+        round_to_half(matrix.as_mut_slice());
+        assert_eq!(matrix.as_slice(), [1638.0 / 16384.0, -3.0, 65504.0, 0.0]);
+        assert_eq!(Reader::new(&bytes).unwrap().dense("weights", 2, 2).unwrap(), matrix);
+    }
 }

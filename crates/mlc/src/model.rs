@@ -15,10 +15,11 @@ use crate::{Error, Method, Prediction};
 /// A trained method, with the feature encoder before it and the decision rule after it.
 pub struct Model {
     pub(crate) description: Description,
+    pub(crate) encoder: Encoder,
     pub(crate) scorer: Box<dyn Scorer>,
 }
 
-/// All of a model but its arrays.
+/// All of a model but its encoder and its arrays.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Description {
     pub(crate) method: Method,
@@ -27,7 +28,6 @@ pub(crate) struct Description {
     /// By metric key.
     pub(crate) held_out: BTreeMap<String, f64>,
     pub(crate) notes: Vec<String>,
-    pub(crate) encoder: Encoder,
 }
 
 impl Model {
@@ -72,7 +72,7 @@ impl Model {
 
     /// How columns become features. It also reads new files the way the training file was read.
     pub fn encoder(&self) -> &Encoder {
-        &self.description.encoder
+        &self.encoder
     }
 
     /// What training found or assumed, a sentence each.

@@ -102,10 +102,9 @@ pub(crate) fn train(
         label_names: data.label_names().to_vec(),
         rule,
         held_out: estimates,
-        notes: [first_notes, notes].concat(),
-        encoder,
+        notes: [encoder.notes().to_vec(), first_notes, notes].concat(),
     };
-    Ok((Model { description, scorer }, held_out))
+    Ok((Model { description, encoder, scorer }, held_out))
 }
 
 fn labelled_part(

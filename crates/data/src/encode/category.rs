@@ -4,16 +4,27 @@ use foldhash::HashMap;
 use mlc_matrix::Sparse;
 use serde::{Deserialize, Serialize};
 
+use super::lexicon::{Derived, Lexicon};
+use super::support::Support;
 use crate::spelling::{fold, label_value};
-use crate::strings::Strings;
-use crate::table::{Category, Column, Table, Words};
+use crate::typed_table::Category;
 
 /// The values that a nominal column had in training.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Levels {
     pub(super) column: String,
     /// For a two-valued column, the value that is 0 and then the value that is 1.
-    pub(super) values: Strings,
+    pub(super) values: Lexicon,
+    #[serde(default)]
+    pub(super) two_valued: bool,
+    #[serde(skip)]
+    folded: Derived<HashMap<String, u32>>,
+}
+
+/// Each row's level, as a number below `width`.
+pub(super) struct Codes {
+    pub(super) rows: Vec<Option<u32>>,
+    pub(super) width: usize,
 }
 
 /// The levels that occur, with their counts, in an order that does not depend on the rows' order.
@@ -32,11 +43,15 @@ pub(crate) fn merged_levels(category: &Category) -> Vec<(&str, usize)> {
 }
 
 impl Levels {
-    /// The levels, and whether they make a two-valued column.
-    pub(super) fn fit(column: &str, category: &Category) -> (Self, bool) {
-        let mut levels = merged_levels(category);
+    pub(super) fn fit(column: &str, category: &Category, support: &Support) -> Self {
+        let codes = support.rows.iter().map(|&row| category.codes[row]).collect();
+        let counted = Category { codes, levels: category.levels.clone(), ..*category };
+        let mut levels = merged_levels(&counted);
+        let occurring = levels.len();
+        levels.retain(|&(_, count)| count >= support.least as usize);
         // Two values that these rows happen to have, out of several, are not a yes and a no.
-        let two_valued = levels.len() == 2 && !(category.declared && category.levels.len() > 2);
+        let two_valued = (occurring, levels.len()) == (2, 2)
+            && !(category.declared && category.levels.len() > 2);
         if two_valued {
             match (label_value(levels[0].0), label_value(levels[1].0)) {
                 (Some(false), Some(true)) => {}
@@ -45,57 +60,35 @@ impl Levels {
             }
         }
         let values = levels.into_iter().map(|(level, _)| level).collect();
-        (Self { column: column.to_owned(), values }, two_valued)
+        Self { column: column.to_owned(), values, two_valued, folded: Derived::default() }
     }
 
-    pub(super) fn feature_name(&self, level: usize) -> String {
-        format!("{}={}", self.column, self.values.get(level))
+    pub(super) fn is_consistent(&self) -> bool {
+        self.values.is_consistent() && (!self.two_valued || self.values.len() == 2)
     }
 
-    /// The position among these levels of each row's value, if it has one of them.
-    pub(super) fn positions(&self, table: &Table, column: Column) -> Vec<Option<u32>> {
-        let rebuilt;
-        let category = if let Column::Word(index) = column
-            && let Words::Category(category) = &table.words[index].content
-        {
-            category
-        } else {
-            rebuilt = Category::from_cells(table.cells(column).iter());
-            &rebuilt
-        };
-        let (exact, mut folded) = (self.values.index(), None::<HashMap<String, u32>>);
-        let position = |level| {
-            exact.get(level).copied().or_else(|| {
-                let index = || self.values.iter().map(fold).zip(0..).collect();
-                folded.get_or_insert_with(index).get(&fold(level)).copied()
+    pub(super) fn codes(&self, category: &Category) -> Codes {
+        let position = |level: &str| {
+            self.values.find(level).or_else(|| {
+                let folded = self.folded.get(|| self.values.iter().map(fold).zip(0..).collect());
+                folded.get(&fold(level)).copied()
             })
         };
         let positions: Vec<_> = category.levels.iter().map(position).collect();
-        category.codes.iter().map(|&code| *positions.get(code as usize)?).collect()
-    }
-
-    /// A two-valued column as 0 and 1. Anything else is as good as missing.
-    pub(super) fn zeros_and_ones(&self, table: &Table, column: Column) -> Vec<f64> {
-        let positions = self.positions(table, column).into_iter();
-        positions.map(|position| position.map_or(f64::NAN, f64::from)).collect()
+        let rows = category.codes.iter().map(|&code| *positions.get(code as usize)?).collect();
+        Codes { rows, width: self.values.len() }
     }
 }
 
-pub(super) fn one_hot_width(categories: &[Levels]) -> usize {
-    categories.iter().map(|levels| levels.values.len()).sum()
-}
-
-pub(super) fn one_hot(categories: &[Levels], table: &Table, columns: &[Column]) -> Sparse {
-    let mut width = 0;
-    let place = |(levels, &column): (&Levels, &Column)| {
-        let first = width;
-        width += levels.values.len() as u32;
-        (first, levels.positions(table, column))
-    };
-    let placed: Vec<_> = categories.iter().zip(columns).map(place).collect();
-    let mut rows = Sparse::new(width as usize);
-    for row in 0..table.rows() {
-        rows.push_row(placed.iter().filter_map(|(first, at)| Some((first + at[row]?, 1.0))));
+pub(super) fn one_hot(columns: &[Codes], rows: usize) -> Sparse {
+    let mut matrix = Sparse::new(columns.iter().map(|codes| codes.width).sum());
+    for row in 0..rows {
+        let mut end = 0;
+        matrix.push_row(columns.iter().filter_map(|codes| {
+            let first = end;
+            end += codes.width as u32;
+            Some((first + codes.rows[row]?, 1.0))
+        }));
     }
-    rows
+    matrix
 }

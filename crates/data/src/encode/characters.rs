@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::arrays::Visit;
 use super::corpus::{Corpus, Frequency};
 use super::lexicon::Derived;
 use super::tf_idf::{TermCounts, are_weights};
@@ -60,14 +61,15 @@ fn edge(prefix: u32, last: u32) -> u64 {
 }
 
 impl Ngrams {
-    pub(super) fn fit(texts: &[&str]) -> Self {
+    /// Keeps the n-grams that occur in at least `least` texts.
+    pub(super) fn fit(texts: &[&str], least: u32) -> Self {
         let bytes: usize = texts.iter().map(|text| start_of(text).len()).sum();
         let step = bytes.div_ceil(CORPUS_BYTES).max(1);
         let filled = texts.iter().copied().filter(|text| !text.is_empty());
         let corpus = Corpus::new(&filled.step_by(step).collect::<Vec<_>>(), |text, emit| {
             start_of(text).split(is_space).filter(|word| !word.is_empty()).for_each(emit);
         });
-        let mut kept = count_ngrams(&corpus);
+        let mut kept = count_ngrams(&corpus, least);
         // A prefix is at least as common as its n-gram and has a smaller key, so it sorts first.
         kept.par_sort_unstable();
         kept.truncate(MOST_NGRAMS);
@@ -88,7 +90,9 @@ impl Ngrams {
     }
 
     pub(super) fn is_consistent(&self) -> bool {
-        let follows_prefix = |(&[prefix, _], at): (&[u32; 2], u32)| prefix < at || prefix >= SINGLE;
+        let follows_prefix = |(&[prefix, last], at): (&[u32; 2], u32)| {
+            (prefix < at || prefix >= SINGLE) && char::from_u32(last).is_some()
+        };
         self.edges.len() == 2 * self.len()
             && self.edges.as_chunks().0.iter().zip(0..).all(follows_prefix)
             && are_weights(&self.weights)
@@ -108,8 +112,8 @@ impl Ngrams {
         terms
     }
 
-    /// Counts the n-grams of a normalised text.
-    pub(super) fn count(&self, text: &str, walk: &mut Walk, counts: &mut TermCounts) {
+    /// Counts the n-grams of a normalised text, and says whether it has any of the longest.
+    pub(super) fn count(&self, text: &str, walk: &mut Walk, counts: &mut TermCounts) -> bool {
         let numbers = self.numbers.get(|| {
             let edges = self.edges.as_chunks().0.iter();
             edges.map(|&[prefix, last]| edge(prefix, last)).zip(0..).collect()
@@ -135,12 +139,18 @@ impl Ngrams {
                 true
             });
         }
+        !matches.is_empty()
+    }
+
+    pub(super) fn visit(&mut self, name: &str, visit: &mut Visit<'_>) {
+        visit(format!("{name}.edges"), &mut self.edges);
+        visit(format!("{name}.weights"), &mut self.weights);
     }
 }
 
 /// The n-grams that are common enough, as their characters' bits end to end, with the number of
 /// texts that have each. A word is cut into n-grams once, however often it occurs.
-fn count_ngrams(corpus: &Corpus) -> Vec<(Reverse<u32>, u128)> {
+fn count_ngrams(corpus: &Corpus, least: u32) -> Vec<(Reverse<u32>, u128)> {
     let mut numbers = HashMap::<u128, u32>::default();
     let (mut ngrams, mut offsets, mut spaced) = (Vec::new(), vec![0], Vec::new());
     for word in corpus.words.iter() {
@@ -165,7 +175,7 @@ fn count_ngrams(corpus: &Corpus) -> Vec<(Reverse<u32>, u128)> {
         }
     }
     let counted = numbers.into_iter().map(|(key, ngram)| (frequencies[ngram as usize].texts, key));
-    (counted.filter(|&(texts, _)| texts >= corpus.least_texts()))
+    (counted.filter(|&(texts, _)| texts >= least))
         .map(|(texts, key)| (Reverse(texts), key))
         .collect()
 }

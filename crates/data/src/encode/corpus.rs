@@ -7,9 +7,6 @@ use rayon::prelude::*;
 use super::lexicon::Lexicon;
 use crate::spelling::push_normalised;
 
-/// From this many texts on, a term must occur in two of them.
-const TEXTS_TO_PRUNE: usize = 50;
-
 /// Counts the texts in which a term occurs.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Frequency {
@@ -63,11 +60,6 @@ impl Corpus {
         let mut start = 0;
         let words = move |&end: &usize| &self.tokens[std::mem::replace(&mut start, end)..end];
         (1..).zip(self.ends.iter().map(words))
-    }
-
-    /// The fewest texts in which a term must occur to be kept.
-    pub(super) fn least_texts(&self) -> u32 {
-        if self.ends.len() >= TEXTS_TO_PRUNE { 2 } else { 1 }
     }
 
     /// The inverse document frequency `1 + ln((1 + n) / (1 + texts))`.

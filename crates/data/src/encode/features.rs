@@ -5,14 +5,25 @@ use std::borrow::Cow;
 use mlc_matrix::{Dense, Rows, Sparse};
 use serde::{Deserialize, Serialize};
 
+/// What a method asks for beside the blocks that every method gets. By default, nothing.
+#[derive(Clone, Debug, Default)]
+pub struct EncoderOptions {
+    /// A [`BlockKind::Characters`] block for each text column.
+    pub characters: bool,
+    /// [`Features::mentions`].
+    pub label_names: bool,
+    /// [`Features::columns`].
+    pub columns: bool,
+}
+
 /// What a [`Block`] was made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum BlockKind {
-    /// The numeric and two-valued columns: dense and standardised, or sparse and divided down to
+    /// The numeric, two-valued and date columns: dense and standardised, or sparse and divided down to
     /// the range from -1 to 1.
     Numeric,
-    /// The other categories, with a sparse 0/1 feature for each value.
+    /// The other categories, and dates' months and weekdays, with a sparse 0/1 feature for each value.
     OneHot,
     /// One column of free text as sparse TF-IDF rows of unit length.
     Text,
@@ -75,8 +86,8 @@ impl PartialEq for Columns {
 /// Encoded rows.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Features {
-    /// A dense numeric block, a sparse one, the one-hot block, the words of each text column, and
-    /// the characters of each, in that order. Blocks with no features are left out.
+    /// A dense numeric block, a sparse one, the one-hot block, each column of vectors, the words
+    /// of each text column, and the characters of each. Blocks with no features are left out.
     pub blocks: Vec<Block>,
     /// The table's columns, if they were asked for. Wide sparse numbers are only in their block.
     pub columns: Option<Columns>,
@@ -85,6 +96,9 @@ pub struct Features {
     pub mentions: Option<Sparse>,
     /// `rows × labels`: the cosine of the text's and the label name's mean vectors.
     pub name_cosines: Option<Dense>,
+    /// For each row, whether it holds nothing that the encoder knows: every cell is a gap, a new
+    /// category, or text without a known word.
+    pub uninformed: Vec<bool>,
 }
 
 impl Features {
@@ -109,6 +123,7 @@ impl Features {
             }),
             mentions: self.mentions.as_ref().map(|mentions| mentions.select_rows(rows)),
             name_cosines: self.name_cosines.as_ref().map(|cosines| cosines.select_rows(rows)),
+            uninformed: rows.iter().map(|&row| self.uninformed.get(row) == Some(&true)).collect(),
         }
     }
 
@@ -123,6 +138,11 @@ impl Features {
 /// Rows that are already scaled, as one numeric block.
 impl From<Rows> for Features {
     fn from(rows: Rows) -> Self {
-        Self { blocks: vec![Block { kind: BlockKind::Numeric, rows }], ..Self::default() }
+        let uninformed = vec![false; rows.rows()];
+        Self {
+            blocks: vec![Block { kind: BlockKind::Numeric, rows }],
+            uninformed,
+            ..Self::default()
+        }
     }
 }

@@ -7,8 +7,10 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 
+use super::arrays::Visit;
+
 /// A value that follows from its owner's other fields, and is built when it is first needed.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Derived<T>(OnceLock<T>);
 
 impl<T> Derived<T> {
@@ -21,6 +23,12 @@ impl<T> Derived<T> {
 impl<T> Default for Derived<T> {
     fn default() -> Self {
         Self(OnceLock::new())
+    }
+}
+
+impl<T> Clone for Derived<T> {
+    fn clone(&self) -> Self {
+        Self::default()
     }
 }
 
@@ -101,8 +109,14 @@ impl Lexicon {
         number
     }
 
+    pub(super) fn visit(&mut self, name: &str, visit: &mut Visit<'_>) {
+        visit(format!("{name}.text"), &mut self.text);
+        visit(format!("{name}.ends"), &mut self.ends);
+    }
+
     pub(super) fn is_consistent(&self) -> bool {
         self.ends.is_sorted()
+            && self.ends.last().map_or(0, |&end| end as usize) == self.text.len()
             && self.ends.iter().all(|&end| self.text.is_char_boundary(end as usize))
     }
 }

@@ -4,10 +4,10 @@
 //! their stems. A cell is the share of the name's stems that the text has, or 1 if the text has
 //! the name as one word (`javascript` for `JavaScript`, `wifi` for `wi-fi`).
 
+use mlc_matrix::Sparse;
 use serde::{Deserialize, Serialize};
 
 use super::lexicon::{Derived, Lexicon};
-use super::tf_idf::SparseRows;
 use super::tokens::Tokeniser;
 use crate::spelling::push_normalised;
 
@@ -19,7 +19,7 @@ const MOST_NAMES: usize = 64;
 /// The names that are looked for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct LabelNames {
-    names: Lexicon,
+    pub(super) names: Lexicon,
     #[serde(skip)]
     index: Derived<NameIndex>,
 }
@@ -31,10 +31,6 @@ impl LabelNames {
 
     pub(super) fn len(&self) -> usize {
         self.names.len()
-    }
-
-    pub(super) fn is_consistent(&self) -> bool {
-        self.names.is_consistent()
     }
 
     pub(super) fn index(&self) -> &NameIndex {
@@ -104,8 +100,9 @@ impl NameIndex {
         }
     }
 
-    /// Appends the row for the tokens looked up so far, and forgets them.
-    pub(super) fn drain_into(&self, found: &mut Found, rows: &mut SparseRows) {
+    /// Appends the row for the tokens looked up so far, forgets them, and says whether they
+    /// mention any label.
+    pub(super) fn drain_into(&self, found: &mut Found, rows: &mut Sparse) -> bool {
         let Found { stems, joined, labels } = found;
         stems.sort_unstable();
         stems.dedup();
@@ -115,16 +112,15 @@ impl NameIndex {
         labels.extend(candidates.map(|&label| (label, true)));
         labels.sort_unstable();
         labels.dedup_by_key(|&mut (label, _)| label);
-        for (label, compare) in labels.drain(..) {
+        rows.push_row(labels.drain(..).filter_map(|(label, compare)| {
             let (name, whole_only) = &self.labels[label as usize];
             let has = |stem: &&u32| !compare || stems.binary_search(stem).is_ok();
             let matched = name.iter().filter(has).count();
-            if matched == name.len() || !whole_only {
-                rows.push(label, matched as f32 / name.len() as f32);
-            }
-        }
+            let counts = matched == name.len() || !whole_only;
+            counts.then(|| (label, matched as f32 / name.len() as f32))
+        }));
         stems.clear();
-        rows.end_row();
+        !rows.row(rows.rows() - 1).0.is_empty()
     }
 }
 

@@ -1,195 +1,231 @@
-//! The columns that an encoder was fitted on, and finding them again in another table.
+//! What an encoder has learned of each kind of column, and putting their features together.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
-
-use mlc_matrix::Dense;
+use mlc_matrix::{Dense, Rows};
 use serde::{Deserialize, Serialize};
 
-use super::category::Levels;
-use super::characters::Ngrams;
-use super::features::Columns;
-use super::mentions::LabelNames;
+use super::arrays::Visit;
+use super::category::{Codes, Levels, one_hot};
+use super::cells::Cells;
+use super::dates;
+use super::features::{Block, BlockKind, BlockShape, Columns, EncoderOptions, Features, Shape};
+use super::numeric::{NumericEncoder, WildRows};
 use super::scaling::{Overflow, Scaling};
-use super::words::Vocabulary;
-use crate::Error;
-use crate::error::{counted, quoted};
-use crate::grid::{Grid, Source};
-use crate::names::{Names, closest, match_names, spare_names};
-use crate::read::Layout;
-use crate::spelling::{is_missing, yes_or_no};
-use crate::table::{Column, Table, Unused, Words};
+use super::support::Support;
+use super::text::TextEncoder;
+use super::vectors::Centring;
+use crate::error::counted;
+use crate::names::Names;
+use crate::schema::Schema;
+use crate::typed_table::{Named, TypedTable};
+use crate::{Error, limits};
 
-/// What an [`Encoder`](super::Encoder) has learned, as it is stored.
+/// Each list follows the order of its columns in the schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Plan {
-    pub(super) numbers: Names,
-    /// These follow `numbers` in the numeric block.
-    pub(super) two_valued: Vec<Levels>,
-    pub(super) scaling: Scaling,
+    pub(super) schema: Schema,
+    pub(super) numeric: NumericEncoder,
     pub(super) categories: Vec<Levels>,
-    pub(super) texts: Vec<Vocabulary>,
-    /// One for each of `texts`, or none.
-    #[serde(default)]
-    pub(super) characters: Vec<Ngrams>,
-    #[serde(default)]
-    pub(super) label_names: Option<LabelNames>,
+    pub(super) dates: Vec<String>,
+    pub(super) vectors: Vec<Centring>,
+    pub(super) text: TextEncoder,
     /// Whether the features have [`Columns`].
-    #[serde(default)]
     pub(super) columns: bool,
-    pub(super) unused: BTreeMap<Unused, Vec<String>>,
-    pub(super) layout: Layout,
-}
-
-/// Where a table has the columns of a [`Plan`].
-pub(super) struct Found {
-    /// `None` if its numeric columns are exactly the plan's.
-    numbers: Option<Vec<Column>>,
-    /// The two-valued columns, the categories and the texts.
-    pub(super) words: Vec<Column>,
+    pub(super) notes: Vec<String>,
 }
 
 impl Plan {
-    pub(super) fn add(&mut self, name: &str, content: &Words, characters: bool) {
-        match content {
-            Words::Category(category) => match Levels::fit(name, category) {
-                (levels, true) => self.two_valued.push(levels),
-                (levels, false) => self.categories.push(levels),
-            },
-            Words::Text(texts) => {
-                let texts: Vec<&str> = texts.iter().collect();
-                let (words, ngrams) = rayon::join(
-                    || Vocabulary::fit(name, &texts),
-                    || characters.then(|| Ngrams::fit(&texts)),
-                );
-                self.texts.push(words);
-                self.characters.extend(ngrams);
-            }
-            Words::Unused(..) => {}
-        }
-    }
-
-    pub(super) fn numeric_width(&self) -> usize {
-        self.numbers.len() + self.two_valued.len()
-    }
-
-    pub(super) fn nominal(&self) -> impl Iterator<Item = &Levels> {
-        self.two_valued.iter().chain(&self.categories)
-    }
-
-    pub(super) fn locate(&self, table: &Table) -> Result<Found, Error> {
-        let same_numbers = self.numbers == *table.number_names;
-        let (mut wanted, columns): (Vec<Cow<'_, str>>, Vec<Column>) = if same_numbers {
-            (Vec::new(), (0..table.words.len()).map(Column::Word).collect())
-        } else {
-            (self.numbers.iter().collect(), table.columns())
+    pub(super) fn fit(
+        schema: &Schema,
+        table: &TypedTable,
+        options: &EncoderOptions,
+    ) -> Result<Self, Error> {
+        let support = Support::of(table);
+        let levels = |Named { name, values }: &Named<_>| Levels::fit(name, values, &support);
+        let centring = |Named { name, values }: &Named<_>| Centring::fit(name, values);
+        let mut plan = Self {
+            schema: schema.clone(),
+            numeric: NumericEncoder::new(0, Scaling::default()),
+            categories: table.categories.iter().map(levels).collect(),
+            dates: table.dates.iter().map(|column| column.name.clone()).collect(),
+            vectors: table.vectors.iter().map(centring).collect(),
+            text: TextEncoder::fit(&table.texts, &support, schema.label_names(), options),
+            columns: options.columns,
+            notes: Vec::new(),
         };
-        let numbers = wanted.len();
-        wanted.extend(self.nominal().map(|levels| levels.column.as_str().into()));
-        wanted.extend(self.texts.iter().map(|vocabulary| vocabulary.column.as_str().into()));
-        let present: Vec<_> = columns.iter().map(|&column| table.name(column)).collect();
-        let positions = match_names(&wanted, &present);
-        if let Some(absent) = positions.iter().position(Option::is_none) {
-            let name = wanted[absent].to_string();
-            let closest = closest(&name, spare_names(&present, &positions)).map(str::to_owned);
-            return Err(Error::MissingColumn { name, closest });
-        }
-        let mut found: Vec<_> = positions.into_iter().flatten().map(|at| columns[at]).collect();
-        let words = found.split_off(numbers);
-        Ok(Found { numbers: (!same_numbers).then_some(found), words })
+        let (derived, _) = plan.derive_columns(table);
+        let (numeric, wild) = NumericEncoder::fit(&table.numbers, &derived, plan.dates.len())
+            .map_err(|overflow| plan.too_large(overflow))?;
+        plan.numeric = numeric;
+        plan.notes.extend(plan.note_on(&wild));
+        Ok(plan)
     }
 
-    /// The numeric block before scaling.
-    pub(super) fn gather_numbers<'a>(
-        &self,
-        table: &'a Table,
-        found: &Found,
-    ) -> Result<Cow<'a, Grid>, Error> {
-        let mut sources: Vec<Source> = match &found.numbers {
-            None if self.two_valued.is_empty() => return Ok(Cow::Borrowed(&table.numbers)),
-            None => (0..self.numbers.len()).map(Source::Column).collect(),
-            Some(columns) => {
-                columns.iter().map(|&at| as_numbers(table, at)).collect::<Result<_, _>>()?
+    /// The categories and dates, as further numeric columns and as codes.
+    fn derive_columns(&self, table: &TypedTable) -> (Vec<Vec<f64>>, Vec<Codes>) {
+        let (mut numbers, mut codes) = (Vec::new(), Vec::new());
+        for (levels, column) in self.categories.iter().zip(&table.categories) {
+            let found = levels.codes(&column.values);
+            if levels.two_valued {
+                numbers.push(found.rows.iter().map(|x| x.map_or(f64::NAN, f64::from)).collect());
+            } else {
+                codes.push(found);
             }
-        };
-        for (levels, &column) in self.two_valued.iter().zip(&found.words) {
-            sources.push(Source::Values(levels.zeros_and_ones(table, column)));
         }
-        Ok(Cow::Owned(table.numbers.rearranged(&sources)))
+        for column in &table.dates {
+            numbers.push(dates::days(&column.values));
+            codes.extend(dates::month_and_weekday(&column.values));
+        }
+        (numbers, codes)
     }
 
-    /// The numeric columns that are among the [`Columns`].
-    pub(super) fn plain_numbers(&self) -> Vec<usize> {
-        const WIDE: usize = 256;
-        let width = self.numeric_width();
-        let count = if width <= WIDE { width } else { self.scaling.dense_width() };
-        self.scaling.order(width).take(count).collect()
+    pub(super) fn encode(&self, table: &TypedTable) -> Result<Features, Error> {
+        self.check_fits(table)?;
+        let (derived, codes) = self.derive_columns(table);
+        let cells = self.numeric.cells(&table.numbers, &derived);
+        let scaled = self.numeric.scaling.apply(cells).map_err(|cause| self.too_large(cause))?;
+        let vectors = self.vectors.iter().zip(&table.vectors);
+        let text = self.text.encode(&table.texts, table.rows());
+        let matrices = (scaled.into_iter())
+            .chain([one_hot(&codes, table.rows()).into()])
+            .chain(vectors.map(|(centring, column)| centring.apply(&column.values).into()))
+            .chain(text.blocks.into_iter().map(Rows::from));
+        let blocks = self.block_shapes().zip(matrices).filter(|(shape, _)| shape.cols > 0);
+        let is_informed = |row: usize| {
+            text.informed[row]
+                || cells.has_value(row)
+                || codes.iter().any(|codes| codes.rows[row].is_some())
+                || (table.vectors.iter()).any(|c| c.values.row(row).iter().any(|x| !x.is_nan()))
+        };
+        Ok(Features {
+            blocks: blocks.map(|(BlockShape { kind, .. }, rows)| Block { kind, rows }).collect(),
+            columns: (self.column_count() > 0).then(|| self.plain_columns(cells, &codes)),
+            uninformed: (0..table.rows()).map(|row| !is_informed(row)).collect(),
+            mentions: text.mentions,
+            name_cosines: None,
+        })
     }
 
-    pub(super) fn column_count(&self) -> usize {
-        if self.columns { self.plain_numbers().len() + self.categories.len() } else { 0 }
+    fn check_fits(&self, table: &TypedTable) -> Result<(), Error> {
+        let fits = table.numbers.cols() + self.derived_names().count() == self.numeric.inputs
+            && table.categories.len() == self.categories.len()
+            && table.dates.len() == self.dates.len()
+            && table.vectors.len() == self.vectors.len()
+            && table.texts.len() == self.text.words.len();
+        if !fits {
+            return Err(Error::Invalid("the feature encoder does not fit its schema".to_owned()));
+        }
+        for (centring, Named { name, values }) in self.vectors.iter().zip(&table.vectors) {
+            let (then, now) = (centring.len(), values.cols());
+            // A column of nothing but missing vectors has no width.
+            if then != now && now != 0 {
+                return Err(Error::Invalid(format!(
+                    "the vectors in `{name}` had {then} numbers in training, but have {now} here"
+                )));
+            }
+        }
+        Ok(())
     }
 
-    pub(super) fn plain_columns(&self, numbers: &Grid, table: &Table, found: &[Column]) -> Columns {
-        let plain = self.plain_numbers();
-        let codes: Vec<_> = (self.categories.iter().zip(found))
-            .map(|(levels, &column)| levels.positions(table, column))
-            .collect();
-        let cols = plain.len() + codes.len();
-        let values = Dense::from_fn(table.rows(), cols, |row, col| match plain.get(col) {
-            Some(&col) => numbers.get(row, col) as f32,
-            None => codes[col - plain.len()][row].map_or(f32::NAN, |code| code as f32),
+    fn plain_columns(&self, cells: Cells<'_>, codes: &[Codes]) -> Columns {
+        let numbers: Vec<usize> = self.numeric.plain_columns().collect();
+        let cols = numbers.len() + codes.len();
+        let values = Dense::from_fn(cells.rows(), cols, |row, col| match numbers.get(col) {
+            Some(&col) => cells.get(row, col) as f32,
+            None => codes[col - numbers.len()].rows[row].map_or(f32::NAN, |code| code as f32),
         });
-        Columns { values, categorical: (0..cols).map(|col| col >= plain.len()).collect() }
+        Columns { values, categorical: (0..cols).map(|col| col >= numbers.len()).collect() }
     }
 
-    pub(super) fn numeric_name(&self, col: usize) -> String {
-        match col.checked_sub(self.numbers.len()) {
-            None => self.numbers.get(col).into_owned(),
-            Some(index) => self.two_valued[index].feature_name(1),
+    pub(super) fn one_hot_levels(&self) -> impl Iterator<Item = &Levels> {
+        self.categories.iter().filter(|levels| !levels.two_valued)
+    }
+
+    fn column_count(&self) -> usize {
+        let codes = self.one_hot_levels().count() + 2 * self.dates.len();
+        if self.columns { self.numeric.plain_columns().count() + codes } else { 0 }
+    }
+
+    /// Every block, with those that are empty.
+    fn block_shapes(&self) -> impl Iterator<Item = BlockShape> {
+        let dense = self.numeric.scaling.dense_width();
+        let levels: usize = self.one_hot_levels().map(|levels| levels.values.len()).sum();
+        let table = [
+            (BlockKind::Numeric, dense, false),
+            (BlockKind::Numeric, self.numeric.width() - dense, true),
+            (BlockKind::OneHot, levels + dates::WIDTH * self.dates.len(), true),
+        ];
+        (table.into_iter())
+            .chain(self.vectors.iter().map(|centring| (BlockKind::Vector, centring.len(), false)))
+            .chain(self.text.blocks().map(|(kind, cols)| (kind, cols, true)))
+            .map(|(kind, cols, sparse)| BlockShape { kind, cols, sparse })
+    }
+
+    pub(super) fn shape(&self) -> Shape {
+        Shape {
+            blocks: self.block_shapes().filter(|shape| shape.cols > 0).collect(),
+            columns: self.column_count(),
+            mentions: self.text.label_names.as_ref().map_or(0, |names| names.len()),
+            name_cosines: 0,
         }
     }
 
-    pub(super) fn too_large(&self, Overflow(col): Overflow) -> Error {
-        let name = self.numeric_name(col);
+    pub(super) fn is_consistent(&self) -> bool {
+        let numbers = self.schema.number_names().len();
+        numbers <= limits::FEATURE_INDEX + 1
+            && self.categories.iter().all(Levels::is_consistent)
+            && numbers + self.derived_names().count() == self.numeric.inputs
+            && self.numeric.is_consistent()
+            && self.vectors.iter().all(Centring::is_consistent)
+            && self.text.is_consistent()
+            && !self.shape().blocks.is_empty()
+    }
+
+    pub(super) fn visit(&mut self, visit: &mut Visit<'_>) {
+        self.numeric.visit("numbers", visit);
+        for (at, levels) in self.categories.iter_mut().enumerate() {
+            levels.values.visit(&format!("levels{at}"), visit);
+        }
+        for (at, centring) in self.vectors.iter_mut().enumerate() {
+            centring.visit(&format!("vectors{at}"), visit);
+        }
+        self.text.visit(visit);
+    }
+
+    /// The column behind each derived numeric one, and what follows it in the feature's name.
+    fn derived_names(&self) -> impl Iterator<Item = [&str; 3]> {
+        let two_valued = self.categories.iter().filter(|levels| levels.two_valued);
+        (two_valued.map(|levels| [&levels.column, "=", levels.values.get(1)]))
+            .chain(self.dates.iter().map(|column| [column, "", ""]))
+    }
+
+    /// The name of a column of [`Cells`]. `numbers` are the schema's.
+    pub(super) fn numeric_name(&self, numbers: &Names, col: usize) -> String {
+        let derived = |col: usize| self.derived_names().nth(col.checked_sub(numbers.len())?);
+        if col < numbers.len() {
+            return numbers.get(col).into_owned();
+        }
+        derived(col).map(|parts| parts.concat()).unwrap_or_else(|| {
+            let col = self.numeric.marked[col - self.numeric.inputs] as usize;
+            let column = derived(col).map_or_else(|| numbers.get(col), |[name, ..]| name.into());
+            format!("{column} is missing")
+        })
+    }
+
+    fn too_large(&self, Overflow(col): Overflow) -> Error {
+        let name = self.numeric_name(&self.schema.number_names(), col);
         Error::Invalid(format!("column `{name}` holds a number too large to compute with"))
     }
 
-    /// A note for each category that has values which training never saw.
-    pub(super) fn unseen_values(&self, table: &Table) -> Result<Vec<String>, Error> {
-        if self.nominal().next().is_none() {
-            return Ok(Vec::new());
-        }
-        let note = |(levels, column): (&Levels, Column)| {
-            let positions = levels.positions(table, column);
-            let mut unseen = (0..table.rows())
-                .filter(|&row| positions[row].is_none())
-                .map(|row| table.cell(row, column))
-                .filter(|cell| !is_missing(cell));
-            let (example, rows) = (quoted(&unseen.next()?), counted(1 + unseen.count(), "row"));
-            let name = &levels.column;
-            Some(format!(
-                "in {rows}, `{name}` has a value that training never saw, such as {example}"
-            ))
+    fn note_on(&self, WildRows { rows, col }: &WildRows) -> Option<String> {
+        let (first, name) =
+            (rows.first()? + 1, self.numeric_name(&self.schema.number_names(), *col));
+        let others = match rows.len() - 1 {
+            0 => String::new(),
+            more => format!(" Values like it are in {}.", counted(more, "more row")),
         };
-        Ok(self.nominal().zip(self.locate(table)?.words).filter_map(note).collect())
+        Some(format!(
+            "Data row {first} has a value in `{name}` that is far beyond the rest of that column, \
+             so it is read as the end of their range.{others}"
+        ))
     }
-}
-
-/// A column that was numeric in training, though `table` may have taken it for something else.
-fn as_numbers(table: &Table, column: Column) -> Result<Source, Error> {
-    if let Column::Number(col) = column {
-        return Ok(Source::Column(col));
-    }
-    let number = |(row, cell): (usize, &str)| {
-        (fast_float2::parse(cell).ok().or_else(|| yes_or_no(cell).map(f64::from)))
-            .or_else(|| is_missing(cell).then_some(f64::NAN))
-            .ok_or_else(|| {
-                let (name, cell, row) = (table.name(column), quoted(cell), row + 1);
-                Error::Invalid(format!(
-                    "`{name}` was numeric in training, but row {row} has {cell}"
-                ))
-            })
-    };
-    table.cells(column).iter().enumerate().map(number).collect::<Result<_, _>>().map(Source::Values)
 }

@@ -4,10 +4,15 @@ use mlc_matrix::{Dense, Rows, Sparse};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::grid::Grid;
+use super::arrays::Visit;
+use super::cells::{Cells, Totals};
+use super::lexicon::Derived;
+use super::support::SMALL_TABLE;
 
 /// Up to this many non-binary columns among sparse ones are all taken for measurements.
 const FEW_MEASURES: usize = 32;
+/// The mean and deviation of fewer non-zero values would give them away.
+const LEAST_VALUES: u32 = 5;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -16,6 +21,12 @@ pub(super) enum Scaling {
     Standardised(Standardiser),
     /// A sparse block, whose zeros must stay zeros, perhaps after a dense one of measurements.
     Bounded(Bounds),
+}
+
+impl Default for Scaling {
+    fn default() -> Self {
+        Self::Standardised(Standardiser::default())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,7 +38,7 @@ pub(super) struct Standardiser {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Bounds {
-    /// The largest magnitude of each column in which it exceeds 1.
+    /// The largest magnitude, rounded up, of each column in which it exceeds 1.
     divisors: Listed,
     /// The scaled mean of each column in which it is not 0.
     means: Listed,
@@ -37,6 +48,9 @@ pub(super) struct Bounds {
     measures: Vec<usize>,
     #[serde(default)]
     standardiser: Standardiser,
+    /// The divisor of every column up to the last that has one.
+    #[serde(skip)]
+    all_divisors: Derived<Vec<f32>>,
 }
 
 /// Values for some columns, which ascend. Most columns of a very wide block need none.
@@ -68,51 +82,49 @@ impl Listed {
 /// The column of a value that is too large for 32-bit arithmetic.
 pub(super) struct Overflow(pub(super) usize);
 
-/// Column statistics, over the cells that are not missing.
-struct Totals {
-    means: Vec<f64>,
-    largest: Vec<f64>,
-    missing: Vec<u32>,
-    /// Whether any value is neither 0 nor 1.
-    non_binary: Vec<bool>,
+/// The next of eight steps in each doubling, so that what is stored is no row's value.
+fn rounded_up(magnitude: f64) -> f64 {
+    ((8.0 * magnitude.log2()).ceil() / 8.0).exp2().min(f32::MAX.into())
 }
 
-impl Totals {
-    fn of(grid: &Grid) -> Self {
-        let cols = grid.cols();
-        let (mut means, mut largest) = (vec![0.0; cols], vec![0.0; cols]);
-        let (mut missing, mut non_binary) = (vec![0; cols], vec![false; cols]);
-        for row in 0..grid.rows() {
-            grid.for_each_in_row(row, |col, value| {
-                let known = if value.is_nan() { 0.0 } else { value };
-                missing[col] += u32::from(value.is_nan());
-                means[col] += known;
-                largest[col] = if known.abs() > largest[col] { known.abs() } else { largest[col] };
-                non_binary[col] |= (known != 0.0) & (known != 1.0);
-            });
-        }
-        for (sum, &missing) in means.iter_mut().zip(&missing).filter(|(sum, _)| **sum != 0.0) {
-            *sum /= (grid.rows() - missing as usize) as f64;
-        }
-        Self { means, largest, missing, non_binary }
-    }
+fn would_reveal(total: &Totals, rows: usize) -> bool {
+    total.non_binary && total.non_zero < LEAST_VALUES && rows >= SMALL_TABLE
 }
 
 impl Scaling {
-    pub(super) fn fit(grid: &Grid) -> Result<Self, Overflow> {
-        let totals = Totals::of(grid);
-        match totals.largest.iter().position(|&value| value > f32::MAX.into()) {
-            Some(col) => Err(Overflow(col)),
-            None if grid.is_mostly_zero() => Ok(Self::Bounded(Bounds::fit(grid, &totals))),
-            None => Ok(Self::Standardised(Standardiser::fit(grid, totals))),
+    /// The first `inputs` columns decide between dense and sparse.
+    pub(super) fn fit(totals: &[Totals], rows: usize, inputs: usize) -> Result<Self, Overflow> {
+        if let Some(col) = totals.iter().position(|total| total.largest() > f32::MAX.into()) {
+            return Err(Overflow(col));
         }
+        let filled = totals[..inputs].iter().map(|total| (total.non_zero + total.gaps) as usize);
+        Ok(if 4 * filled.sum::<usize>() < rows.saturating_mul(inputs) {
+            Self::Bounded(Bounds::fit(totals, rows))
+        } else {
+            Self::Standardised(Standardiser::fit(totals.iter(), rows))
+        })
+    }
+
+    pub(super) fn visit(&mut self, name: &str, visit: &mut Visit<'_>) {
+        let standardiser = match self {
+            Self::Standardised(standardiser) => standardiser,
+            Self::Bounded(Bounds { divisors, means, standardiser, .. }) => {
+                for (list, listed) in [("divisors", divisors), ("fills", means)] {
+                    visit(format!("{name}.{list}.columns"), &mut listed.columns);
+                    visit(format!("{name}.{list}.values"), &mut listed.values);
+                }
+                standardiser
+            }
+        };
+        visit(format!("{name}.means"), &mut standardiser.means);
+        visit(format!("{name}.deviations"), &mut standardiser.deviations);
     }
 
     /// Whether this could have been fitted on `width` columns.
     pub(super) fn fits(&self, width: usize) -> bool {
         match self {
             Self::Standardised(standardiser) => standardiser.fits(width),
-            Self::Bounded(Bounds { divisors, means, measures, standardiser }) => {
+            Self::Bounded(Bounds { divisors, means, measures, standardiser, .. }) => {
                 divisors.fits(width, |value| value >= 1.0)
                     && means.fits(width, f32::is_finite)
                     && measures.is_sorted_by(|a, b| a < b)
@@ -140,17 +152,15 @@ impl Scaling {
     }
 
     /// The dense block and the sparse block. Either may have no columns.
-    pub(super) fn apply(&self, grid: &Grid) -> Result<[Rows; 2], Overflow> {
+    pub(super) fn apply(&self, cells: Cells<'_>) -> Result<[Rows; 2], Overflow> {
         let (dense, sparse) = match self {
-            Self::Standardised(standardiser) => (standardiser.apply(grid), Sparse::new(0)),
-            Self::Bounded(bounds) => {
-                (bounds.standardiser.apply(&select(grid, &bounds.measures)), bounds.apply(grid))
-            }
+            Self::Standardised(standardiser) => (standardiser.apply(cells), Sparse::new(0)),
+            Self::Bounded(bounds) => (bounds.scale_measures(cells), bounds.apply(cells)),
         };
         let (_, indices, values) = sparse.parts();
         let feature = (first_not_finite(dense.as_slice()).map(|at| at % dense.cols()))
             .or_else(|| Some(dense.cols() + indices[first_not_finite(values)?] as usize));
-        match feature.and_then(|feature| self.order(grid.cols()).nth(feature)) {
+        match feature.and_then(|feature| self.order(cells.cols()).nth(feature)) {
             Some(col) => Err(Overflow(col)),
             None => Ok([Rows::Dense(dense), Rows::Sparse(sparse)]),
         }
@@ -163,31 +173,16 @@ fn first_not_finite(values: &[f32]) -> Option<usize> {
     if all_finite { None } else { values.iter().position(|value| !value.is_finite()) }
 }
 
-fn select(grid: &Grid, cols: &[usize]) -> Grid {
-    Grid::Dense(Dense::from_fn(grid.rows(), cols.len(), |row, at| grid.get(row, cols[at])))
-}
-
 impl Standardiser {
-    fn fit(grid: &Grid, Totals { means, largest, missing, non_binary }: Totals) -> Self {
-        let (mut squares, mut cells) = (vec![0.0; grid.cols()], vec![0.0; grid.cols()]);
-        for row in 0..grid.rows() {
-            cells.fill(0.0);
-            grid.for_each_in_row(row, |col, value| cells[col] = value);
-            for ((square, value), mean) in squares.iter_mut().zip(&cells).zip(&means) {
-                *square += if value.is_nan() { 0.0 } else { (value - mean).powi(2) };
-            }
-        }
-        let deviation = |col: usize| {
-            let deviation = (squares[col] / (grid.rows() - missing[col] as usize) as f64).sqrt();
-            // Rounding gives a constant column a tiny deviation, which must not magnify anything.
-            let constant = deviation <= 1e-12 * largest[col];
-            match (non_binary[col], constant) {
-                (false, _) => 0.0,
-                (true, true) => largest[col].max(1.0),
-                (true, false) => deviation,
-            }
+    fn fit<'a>(totals: impl Iterator<Item = &'a Totals>, rows: usize) -> Self {
+        let moments = |total: &Totals| match total.non_binary {
+            false => (total.mean, 0.0),
+            true if would_reveal(total, rows) => (0.0, rounded_up(total.largest())),
+            true if total.is_constant() => (total.mean, total.largest().max(1.0)),
+            true => (total.mean, total.deviation),
         };
-        Self { deviations: (0..grid.cols()).map(deviation).collect(), means }
+        let (means, deviations) = totals.map(moments).unzip();
+        Self { means, deviations }
     }
 
     fn fits(&self, width: usize) -> bool {
@@ -195,64 +190,62 @@ impl Standardiser {
         is_sound(&self.means) && is_sound(&self.deviations)
     }
 
-    fn apply(&self, grid: &Grid) -> Dense {
-        let (centres, factors): (Vec<f64>, Vec<f64>) = (self.means.iter().zip(&self.deviations))
-            .map(
-                |(&mean, &deviation)| {
-                    if deviation == 0.0 { (0.0, 1.0) } else { (mean, 1.0 / deviation) }
-                },
-            )
-            .unzip();
-        let scale = |col: usize, value: f64| {
-            let value = if value.is_nan() { self.means[col] } else { value };
-            ((value - centres[col]) * factors[col]) as f32
-        };
-        let zeros: Vec<f32> = (0..grid.cols()).map(|col| scale(col, 0.0)).collect();
-        let mut rows = Dense::zeros(grid.rows(), grid.cols());
-        rows.par_rows_mut().enumerate().for_each(|(row, cells)| {
-            cells.copy_from_slice(&zeros);
-            grid.for_each_in_row(row, |col, value| cells[col] = scale(col, value));
+    #[inline]
+    fn scale(&self, col: usize, value: f64) -> f32 {
+        let (mean, deviation) = (self.means[col], self.deviations[col]);
+        let value = if value.is_nan() { mean } else { value };
+        (if deviation == 0.0 { value } else { (value - mean) / deviation }) as f32
+    }
+
+    fn apply(&self, cells: Cells<'_>) -> Dense {
+        let zeros: Vec<f32> = (0..cells.cols()).map(|col| self.scale(col, 0.0)).collect();
+        let mut rows = Dense::zeros(cells.rows(), cells.cols());
+        rows.par_rows_mut().enumerate().with_min_len(64).for_each(|(row, scaled)| {
+            scaled.copy_from_slice(&zeros);
+            cells.for_each_in_row(row, |col, value| scaled[col] = self.scale(col, value));
         });
         rows
     }
 }
 
 impl Bounds {
-    fn fit(grid: &Grid, totals: &Totals) -> Self {
+    fn fit(totals: &[Totals], rows: usize) -> Self {
         let (mut divisors, mut means) = (Listed::default(), Listed::default());
-        for (col, (&mean, &largest)) in totals.means.iter().zip(&totals.largest).enumerate() {
-            if largest > 1.0 {
-                divisors.push(col, largest);
+        for (col, total) in totals.iter().enumerate() {
+            let divisor = if total.largest() > 1.0 { rounded_up(total.largest()) } else { 1.0 };
+            if divisor > 1.0 {
+                divisors.push(col, divisor);
             }
-            if mean != 0.0 {
-                means.push(col, mean / largest.max(1.0));
+            if total.mean != 0.0 && !would_reveal(total, rows) {
+                means.push(col, total.mean / divisor);
             }
         }
         let mut measures: Vec<usize> =
-            (0..grid.cols()).filter(|&col| totals.non_binary[col]).collect();
+            (0..totals.len()).filter(|&col| totals[col].non_binary).collect();
         if measures.len() > FEW_MEASURES {
-            let mut non_zero = vec![0_usize; grid.cols()];
-            for row in 0..grid.rows() {
-                grid.for_each_in_row(row, |col, value| non_zero[col] += usize::from(value != 0.0));
-            }
-            measures.retain(|&col| 10 * non_zero[col] > 9 * grid.rows());
+            measures
+                .retain(|&col| 10 * (totals[col].non_zero + totals[col].gaps) as usize > 9 * rows);
         }
-        let dense = select(grid, &measures);
-        Self {
-            divisors,
-            means,
-            measures,
-            standardiser: Standardiser::fit(&dense, Totals::of(&dense)),
-        }
+        let standardiser = Standardiser::fit(measures.iter().map(|&col| &totals[col]), rows);
+        Self { divisors, means, measures, standardiser, all_divisors: Derived::default() }
     }
 
-    fn apply(&self, grid: &Grid) -> Sparse {
-        let Listed { columns, values } = &self.divisors;
-        let mut divisors = vec![1.0; columns.iter().max().map_or(0, |&col| col as usize + 1)];
-        columns.iter().zip(values).for_each(|(&col, &divisor)| divisors[col as usize] = divisor);
-        let (mut rows, mut entries) = (Sparse::new(grid.cols() - self.measures.len()), Vec::new());
-        for row in 0..grid.rows() {
-            grid.for_each_in_row(row, |col, value| {
+    fn scale_measures(&self, cells: Cells<'_>) -> Dense {
+        Dense::from_fn(cells.rows(), self.measures.len(), |row, at| {
+            self.standardiser.scale(at, cells.get(row, self.measures[at]))
+        })
+    }
+
+    fn apply(&self, cells: Cells<'_>) -> Sparse {
+        let divisors = self.all_divisors.get(|| {
+            let Listed { columns, values } = &self.divisors;
+            let mut all = vec![1.0; columns.iter().max().map_or(0, |&col| col as usize + 1)];
+            columns.iter().zip(values).for_each(|(&col, &divisor)| all[col as usize] = divisor);
+            all
+        });
+        let (mut rows, mut entries) = (Sparse::new(cells.cols() - self.measures.len()), Vec::new());
+        for row in 0..cells.rows() {
+            cells.for_each_in_row(row, |col, value| {
                 if value != 0.0
                     && let Err(measures_before) = self.measures.binary_search(&col)
                 {

@@ -26,6 +26,7 @@ pub(super) struct TermCounts {
     terms: Vec<u64>,
     /// A bit for each element of `terms` that is not zero.
     groups: Vec<u64>,
+    entries: Vec<(u32, f32)>,
 }
 
 impl TermCounts {
@@ -47,22 +48,20 @@ impl TermCounts {
     }
 
     /// Appends the TF-IDF row of the terms added so far, and forgets them.
-    pub(super) fn drain_into(&mut self, weights: &[f32], rows: &mut SparseRows) {
-        let (start, table) = (rows.values.len(), &*DAMPED);
+    pub(super) fn drain_into(&mut self, weights: &[f32], rows: &mut Sparse) {
+        let table = &*DAMPED;
         for (at, group) in self.groups.iter_mut().enumerate() {
             for element in take_bits(group, at) {
                 for term in take_bits(&mut self.terms[element], element) {
                     let count = std::mem::take(&mut self.counts[term]);
                     let damped =
                         table.get(count as usize).copied().unwrap_or_else(|| damped(count));
-                    rows.push(term as u32, damped * weights[term]);
+                    self.entries.push((term as u32, damped * weights[term]));
                 }
             }
         }
-        let values = &mut rows.values[start..];
-        let length = values.iter().map(|value| value * value).sum::<f32>().sqrt();
-        values.iter_mut().for_each(|value| *value /= length);
-        rows.end_row();
+        let length = self.entries.iter().map(|(_, value)| value * value).sum::<f32>().sqrt();
+        rows.push_row(self.entries.drain(..).map(|(term, value)| (term, value / length)));
     }
 }
 
@@ -75,38 +74,4 @@ fn take_bits(element: &mut u64, at: usize) -> impl Iterator<Item = usize> + use<
         bits &= bits - 1;
         Some(bit)
     })
-}
-
-/// The rows that one job has encoded.
-#[derive(Clone, Default)]
-pub(super) struct SparseRows {
-    ends: Vec<usize>,
-    indices: Vec<u32>,
-    values: Vec<f32>,
-}
-
-impl SparseRows {
-    /// Columns must rise within a row.
-    #[inline]
-    pub(super) fn push(&mut self, col: u32, value: f32) {
-        self.indices.push(col);
-        self.values.push(value);
-    }
-
-    pub(super) fn end_row(&mut self) {
-        self.ends.push(self.values.len());
-    }
-
-    /// The rows of all `parts`, in order.
-    pub(super) fn stack(cols: usize, parts: Vec<Self>) -> Sparse {
-        let stored = parts.iter().map(|part| part.values.len()).sum();
-        let mut offsets = vec![0];
-        let (mut indices, mut values) = (Vec::with_capacity(stored), Vec::with_capacity(stored));
-        for part in parts {
-            offsets.extend(part.ends.iter().map(|end| values.len() + end));
-            indices.extend(part.indices);
-            values.extend(part.values);
-        }
-        Sparse::from_parts(cols, offsets, indices, values).expect("columns were pushed in order")
-    }
 }

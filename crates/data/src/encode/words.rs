@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::arrays::Visit;
 use super::corpus::{Corpus, Frequency};
 use super::lexicon::{Derived, Lexicon};
 use super::tf_idf::{TermCounts, are_weights};
@@ -31,7 +32,8 @@ pub(super) struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub(super) fn fit(column: &str, texts: &[&str]) -> Self {
+    /// Keeps the terms that occur in at least `least` texts.
+    pub(super) fn fit(column: &str, texts: &[&str], least: u32) -> Self {
         let tokeniser = Tokeniser::KeepSymbols;
         let corpus = Corpus::new(texts, |text, emit| tokeniser.for_each(text, emit));
         let mut frequencies = vec![Frequency::default(); corpus.words.len()];
@@ -40,14 +42,14 @@ impl Vocabulary {
         }
         // Ties go by spelling: the order of first occurrence would spell out the training texts.
         let mut words: Vec<_> = ((0..).zip(&frequencies))
-            .filter(|(_, found)| found.texts >= corpus.least_texts())
+            .filter(|(_, found)| found.texts >= least)
             .map(|(word, found)| (Reverse(found.texts), corpus.words.get(word), word))
             .collect();
         words.par_sort_unstable();
         words.truncate(MOST_TERMS);
         let mut ranks = vec![None; corpus.words.len()];
         (0..).zip(&words).for_each(|(rank, &(.., word))| ranks[word as usize] = Some(rank));
-        let mut pairs = count_pairs(&corpus, &ranks);
+        let mut pairs = count_pairs(&corpus, &ranks, least);
         pairs.par_sort_unstable();
         // A word is at least as common as its pairs, so it is cut after them.
         while words.len() + pairs.len() > MOST_TERMS {
@@ -84,30 +86,48 @@ impl Vocabulary {
         self.words.iter().map(str::to_owned).chain(self.pairs.as_chunks().0.iter().map(pair))
     }
 
-    /// Counts the terms of a normalised text, and shows each token to `inspect`.
+    /// Counts the terms of a normalised text, and shows each token to `inspect`. Says whether
+    /// any token but a punctuation mark is known.
     #[inline]
-    pub(super) fn count(&self, text: &str, counts: &mut TermCounts, mut inspect: impl FnMut(&str)) {
+    pub(super) fn count(
+        &self,
+        text: &str,
+        counts: &mut TermCounts,
+        mut inspect: impl FnMut(&str),
+    ) -> bool {
         let pairs = self.pair_terms.get(|| {
             self.pairs.as_chunks().0.iter().copied().zip(self.words.len() as u32..).collect()
         });
-        let mut previous = None;
+        let (mut previous, mut informed) = (None, false);
         counts.reserve(self.len());
         self.tokeniser.for_each(text, |token| {
             inspect(token);
             let word = self.words.find(token);
             if let Some(word) = word {
                 counts.add(word);
+                informed = informed || !token.bytes().all(|byte| byte.is_ascii_punctuation());
                 if let Some(&pair) = previous.and_then(|first| pairs.get(&[first, word])) {
                     counts.add(pair);
                 }
             }
             previous = word;
         });
+        informed
+    }
+
+    pub(super) fn visit(&mut self, name: &str, visit: &mut Visit<'_>) {
+        self.words.visit(name, visit);
+        visit(format!("{name}.pairs"), &mut self.pairs);
+        visit(format!("{name}.weights"), &mut self.weights);
     }
 }
 
 /// The pairs of ranked words that are common enough, with the number of texts that have each.
-fn count_pairs(corpus: &Corpus, ranks: &[Option<u32>]) -> Vec<(Reverse<u32>, [u32; 2])> {
+fn count_pairs(
+    corpus: &Corpus,
+    ranks: &[Option<u32>],
+    least: u32,
+) -> Vec<(Reverse<u32>, [u32; 2])> {
     // Jobs share out the pairs by first word, so their counts need no merging.
     const JOBS: u32 = 4;
     let count = |job: u32| {
@@ -122,7 +142,7 @@ fn count_pairs(corpus: &Corpus, ranks: &[Option<u32>]) -> Vec<(Reverse<u32>, [u3
                 }
             }
         }
-        let common = pairs.into_iter().filter(|(_, found)| found.texts >= corpus.least_texts());
+        let common = pairs.into_iter().filter(|(_, found)| found.texts >= least);
         common.map(|(pair, found)| (Reverse(found.texts), pair))
     };
     (0..JOBS).into_par_iter().flat_map_iter(count).collect()

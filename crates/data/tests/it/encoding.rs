@@ -41,10 +41,15 @@ fn measurements_beside_a_bag_of_words_are_standardised_apart() {
     assert_close(&blocks[0].rows, &[&[1.0, 2.0], &[-1.0, -0.5]]);
     assert_eq!((blocks[1].rows.cols(), blocks[1].rows.values()), (40, &[1.0, 1.0][..]));
 
+    // Divisors are rounded up to eighths of a doubling.
+    let divisor = |eighths: f64| (eighths / 8.0).exp2() as f32;
     // Among many counts, only a column that is nearly always filled is a measurement.
     let blocks = encoded(&bag_of_words(3.0, year_and_refund)).select_rows(&[0]).blocks;
     assert_close(&blocks[0].rows, &[&[1.0]]);
-    assert_eq!(blocks[1].rows.to_sparse().row(0), (&[0, 40][..], &[1.0, 1.0][..]));
+    assert_eq!(
+        blocks[1].rows.to_sparse().row(0),
+        (&[0, 40][..], &[3.0 / divisor(13.0), 10.0 / divisor(27.0)][..])
+    );
 }
 
 #[test]

@@ -9,5 +9,6 @@ mod layouts;
 mod prediction;
 mod public_data;
 mod support;
+mod table_features;
 mod text_features;
 mod writing;

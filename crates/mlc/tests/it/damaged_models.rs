@@ -1,4 +1,4 @@
-//! A damaged model file is an error, or at worst another model: never a panic.
+//! A damaged model file is an error, or if its checksum is forged at worst another model: never a panic.
 
 use std::collections::HashMap;
 
@@ -69,8 +69,17 @@ impl Parts {
             (name, TensorView::new(*dtype, shape.clone(), bytes).unwrap())
         });
         let header = HashMap::from([("mlc".to_owned(), parts.description.to_string())]);
-        safetensors::serialize(views, Some(header)).unwrap()
+        sealed(safetensors::serialize(views, Some(header)).unwrap())
     }
+}
+
+/// The file with the checksum that docs/models.md describes, if it has a place for one.
+fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
+    if bytes[..61].ends_with(br#"\"checksum\":\""#) {
+        let checksum = crc32fast::hash(&[&bytes[..61], &bytes[69..]].concat());
+        bytes[61..69].copy_from_slice(format!("{checksum:08x}").as_bytes());
+    }
+    bytes
 }
 
 impl Array {
@@ -122,6 +131,17 @@ fn a_truncated_file_is_refused() {
 }
 
 #[test]
+fn every_flipped_bit_is_noticed() {
+    let bytes = Model::fit(&mixed(), &"br".parse().unwrap()).unwrap().to_bytes().unwrap();
+    assert_eq!(sealed(bytes.clone()), bytes);
+    for bit in 0..8 * bytes.len() {
+        let mut changed = bytes.clone();
+        changed[bit / 8] ^= 1 << (bit % 8);
+        assert!(Model::from_bytes(&changed).is_err(), "bit {bit}");
+    }
+}
+
+#[test]
 fn changed_bytes_cause_no_panic() {
     for_each_file(|bytes, data| {
         let (mut rng, mut refused) = (ChaCha8Rng::seed_from_u64(0), 0);
@@ -130,7 +150,7 @@ fn changed_bytes_cause_no_panic() {
             let byte = &mut changed[rng.random_range(0..bytes.len())];
             *byte =
                 if byte.is_ascii_digit() { rng.random_range(b'0'..=b'9') } else { rng.random() };
-            refused += usize::from(open_and_predict(&changed, data).is_err());
+            refused += usize::from(open_and_predict(&sealed(changed), data).is_err());
         }
         assert!(refused > 0);
     });
@@ -191,7 +211,7 @@ fn other_files_and_newer_formats_are_told_apart() {
     assert!(matches!(Model::from_bytes(b"id,text,tags\n1,hello,a\n"), Err(Error::NotAModel)));
     for_each_file(|bytes, _| {
         let newer =
-            Parts::of(bytes).with(|parts| parts.description = json!({"format": 2, "model": 0}));
-        assert!(matches!(Model::from_bytes(&newer), Err(Error::NewerModel { found: 2, known: 1 })));
+            Parts::of(bytes).with(|parts| parts.description = json!({"format": 3, "model": 0}));
+        assert!(matches!(Model::from_bytes(&newer), Err(Error::NewerModel { found: 3, known: 2 })));
     });
 }

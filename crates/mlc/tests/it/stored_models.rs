@@ -30,7 +30,10 @@ fn stored_models_predict_as_recorded() {
     for (method, [model, record]) in stored() {
         assert!(model.exists(), "run `cargo test -p mlc store_missing_models -- --ignored`");
         let recorded: Recorded = serde_json::from_slice(&fs::read(record).unwrap()).unwrap();
-        let now = Model::load(model).unwrap().predict(&mixed()).unwrap();
+        let model = Model::load(model).unwrap();
+        let now = model.predict(&mixed()).unwrap();
+        let saved_again = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
+        assert_eq!(saved_again.predict(&mixed()).unwrap(), now, "{method}");
         let then = Dense::from_vec(now.scores.rows(), now.scores.cols(), recorded.scores).unwrap();
         // Processors round products differently.
         assert!(largest_gap(&now.scores, &then) < 1e-4, "{method}");

@@ -1,0 +1,114 @@
+//! Wild values, gaps, rows with nothing known, and what an encoder gives away.
+
+use mlc_data::{Array, Dataset, Encoder, EncoderOptions};
+use serde_json::Value;
+
+use crate::support::*;
+
+const EVERYTHING: &str = "--tags tags --text text --category kind";
+
+fn sheet(header: &str, rows: impl Iterator<Item = String>, flags: &str) -> Dataset {
+    read(format!("{header},tags\n{}", rows.map(|row| row + ",t\n").collect::<String>()), flags)
+}
+
+/// Evenly spread between 0 and 1, in no order.
+fn uniform(row: usize) -> f64 {
+    (0.5 + (row * 73 % 200) as f64) / 200.0
+}
+
+fn full_encoder(data: &Dataset) -> Encoder {
+    let mut options = EncoderOptions::default();
+    [options.characters, options.label_names, options.columns] = [true; 3];
+    Encoder::fit_with(data, &options).unwrap()
+}
+
+#[test]
+fn a_wild_row_is_named_and_moves_no_other() {
+    let rows = || (0..200).map(|row| format!("{},{}", 2000.0 + uniform(row), row % 2));
+    let clean = cells(&encoded(&sheet("x,flag", rows(), "--tags tags")).joined());
+    for wild in ["999999,999999", "-1e300,-999"] {
+        let data = sheet("x,flag", rows().chain([wild.to_owned()]), "--tags tags");
+        let found = cells(&encoded(&data).joined()).concat();
+        assert!(clean.concat().iter().zip(&found).all(|(a, b)| (a - b).abs() < 0.05));
+        assert!(found.iter().all(|value| value.abs() < 3.0));
+        assert!(Encoder::fit(&data).unwrap().notes()[0].contains("row 201 has a value in `x`"));
+    }
+}
+
+#[test]
+fn a_long_tail_is_not_wild() {
+    let pareto = (0..200).map(|row| (1.0 / uniform(row)).to_string());
+    assert!(Encoder::fit(&sheet("x", pareto, "--tags tags")).unwrap().notes().is_empty());
+}
+
+#[test]
+fn a_gap_keeps_its_signal() {
+    let row = |row: usize| ["1,5,2.5,1.5", ",,,0.5", ",5,3.5,2.5"][row % 3].to_owned();
+    let data = sheet("tick,fee,weight,x", (0..6).map(row), "--tags tags");
+    let encoder = full_encoder(&data);
+    // `weight` has its gaps in the same rows as `fee`.
+    assert_eq!(encoder.feature_names(), ["tick", "fee", "weight", "x", "fee is missing"]);
+    let features = encoder.encode(&data).unwrap();
+    let block = features.joined().to_dense();
+    assert!(block.column(0).eq([1., 0., 0., 1., 0., 0.]));
+    assert!(block.column(4).eq([0., 1., 0., 0., 1., 0.]));
+    assert_eq!(format!("{:?}", features.columns.unwrap().values.row(1)), "[0.0, NaN, NaN, 0.5]");
+}
+
+fn ordinary_rows() -> impl Iterator<Item = String> {
+    (0..90).map(|row| format!("please refund order {}?,k{},{},0,", row % 7, row % 3, uniform(row)))
+}
+
+#[test]
+fn rows_with_nothing_known_are_told() {
+    let training = sheet(
+        "text,kind,x,count,rare",
+        ordinary_rows(),
+        &format!("{EVERYTHING} --ignore count --ignore rare"),
+    );
+    let new = [",,", "Где мой заказ?,new,", "refunded,,", ",k1,", ",,0"].map(String::from);
+    let features =
+        full_encoder(&training).encode(&sheet("text,kind,x", new.into_iter(), EVERYTHING));
+    assert_eq!(features.unwrap().uninformed, [true, true, false, false, false]);
+}
+
+fn numbers_in(value: &Value) -> Vec<f64> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(numbers_in).collect(),
+        Value::Object(fields) => fields.values().flat_map(numbers_in).collect(),
+        _ => value.as_f64().into_iter().collect(),
+    }
+}
+
+#[test]
+fn nothing_of_one_row_is_stored_though_it_has_copies() {
+    let planted = std::iter::repeat_n("zyxwv order please,qqq,7654.25,4321,8765.5".to_owned(), 3);
+    let data = sheet("text,kind,x,count,rare", ordinary_rows().chain(planted), EVERYTHING);
+    let encoder = full_encoder(&data);
+    for name in encoder.feature_names() {
+        assert!(
+            !["zy", "wv", "qqq", "order please"].iter().any(|part| name.contains(part)),
+            "{name}"
+        );
+    }
+    let (outline, arrays) = encoder.to_parts();
+    let mut numbers = numbers_in(&serde_json::to_value(outline).unwrap());
+    for (_, array) in arrays {
+        match array {
+            Array::F32(values) => numbers.extend(values.into_iter().map(f64::from)),
+            Array::F64(values) => numbers.extend(values),
+            Array::Bytes(_) | Array::U32(_) => {}
+        }
+    }
+    for value in [7654.25, 4321.0, 8765.5] {
+        assert!(numbers.iter().all(|number| (number - value).abs() > 1.0), "{value}");
+    }
+}
+
+#[test]
+fn stock_phrases_are_not_copies() {
+    let rows = (0..600).map(|row| format!("topic{} problem", row % 60));
+    let names =
+        Encoder::fit(&sheet("text", rows, "--tags tags --text text")).unwrap().feature_names();
+    assert!(names.contains(&"text: topic7".to_owned()));
+}
