@@ -101,7 +101,9 @@ impl Findings<'_> {
 
         let mut table =
             Table::new("metrics", "Higher is better for ↑, lower for ↓.", ["Metric", "Value"]);
-        for (metric, value) in self.report.values() {
+        for (metric, value) in
+            self.report.values().filter(|(metric, _)| !metric.is_paper_specific())
+        {
             let arrow = if metric.higher_is_better() { '↑' } else { '↓' };
             table.push([Cell::text(format!("{} {arrow}", metric.title())), number(value)]);
         }

@@ -192,7 +192,7 @@ impl Labels {
         (is_in(self.exceptions.row(row)) == self.rest_is_unknown[row]).then_some(false)
     }
 
-    /// Whether a row's unlisted cells are unknown rather than no, and its listed ones: the
+    /// A row's listed cells, and whether the others are unknown rather than no: the
     /// arguments of [`Self::push_row`].
     pub fn listed(&self, row: usize) -> (impl Iterator<Item = (u32, Option<bool>)>, bool) {
         let rest_is_unknown = self.rest_is_unknown[row];
@@ -200,6 +200,11 @@ impl Labels {
         let exception = rest_is_unknown.then_some(false);
         let others = self.exceptions.row(row).iter().map(move |&label| (label, exception));
         (yes.chain(others), rest_is_unknown)
+    }
+
+    /// A row's negative cells and true if the rest is unknown, or else its unknown cells and false.
+    pub fn exceptions(&self, row: usize) -> (&[u32], bool) {
+        (self.exceptions.row(row), self.rest_is_unknown[row])
     }
 
     /// Every cell of a row.

@@ -1,11 +1,13 @@
 #![doc = include_str!("../README.md")]
 
+mod copies;
 mod dataset;
 mod encode;
 mod error;
 mod grid;
 mod hint;
 mod labels;
+mod leak;
 pub mod limits;
 mod matched_labels;
 mod names;
@@ -25,6 +27,7 @@ mod table;
 mod typed_table;
 mod write;
 
+pub use copies::DisjointSets;
 pub use dataset::Dataset;
 pub use encode::{
     Array, Block, BlockKind, BlockShape, Columns, Encoder, EncoderOptions, EncoderOutline,

@@ -59,6 +59,11 @@ impl Schema {
         &self.0.layout.labels
     }
 
+    /// What rows without a tag mean, if the reader was told.
+    pub fn untagged(&self) -> Option<crate::Untagged> {
+        self.0.layout.untagged
+    }
+
     /// The names of the number and yes/no columns.
     pub(crate) fn number_names(&self) -> Names {
         self.0.numbers.clone()
@@ -112,7 +117,9 @@ impl Schema {
         }
         let category = |(name, &column): (&String, &Column)| {
             let values = match column {
-                Column::Word(at) if let Words::Category(own) = &table.words[at].content => own.clone(),
+                Column::Word(at) if let Words::Category(own) = &table.words[at].content => {
+                    own.clone()
+                }
                 _ => Category::from_cells(table.cells(column).iter()),
             };
             Named { name: name.clone(), values }
@@ -140,7 +147,9 @@ fn as_numbers(table: &Table, column: Column) -> Result<Source, Error> {
             .or_else(|| is_missing(cell).then_some(f64::NAN))
             .ok_or_else(|| {
                 let (name, cell, row) = (table.name(column), quoted(cell), row + 1);
-                Error::Invalid(format!("`{name}` was numeric in training, but row {row} has {cell}"))
+                Error::Invalid(format!(
+                    "`{name}` was numeric in training, but row {row} has {cell}"
+                ))
             })
     };
     table.cells(column).iter().enumerate().map(number).collect::<Result<_, _>>().map(Source::Values)

@@ -5,6 +5,9 @@
 
 use crate::Score;
 
+/// The key of a label that has no score, which is below that of any score.
+pub(crate) const UNSCORED: u64 = 0;
+
 /// An integer that sorts as the score does. Both zeros have the same key.
 pub(crate) fn key(score: impl Score) -> u64 {
     let bits = (score.into() + 0.0).to_bits();

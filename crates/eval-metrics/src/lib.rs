@@ -2,6 +2,7 @@
 
 mod auc;
 mod error;
+mod evaluator;
 mod grid;
 mod ladder;
 mod metric;
@@ -10,6 +11,7 @@ mod report;
 mod sets;
 
 pub use error::Error;
+pub use evaluator::{Evaluator, Truth};
 pub use metric::Metric;
 pub use ranking::{RankingMetrics, TopK, ranking_metrics, top_k_metrics};
 pub use report::{Report, evaluate};

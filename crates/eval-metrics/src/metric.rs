@@ -77,12 +77,28 @@ metrics! {
     NdcgAt3 = "ndcg_at_3", "nDCG at 3";
     /// The mean normalised discounted cumulative gain of a row's best five labels.
     NdcgAt5 = "ndcg_at_5", "nDCG at 5";
+    /// The mean share of a row's true labels that are among its best three.
+    RecallAt3 = "recall_at_3", "Recall at 3";
+    /// The mean share of a row's true labels that are among its best five.
+    RecallAt5 = "recall_at_5", "Recall at 5";
+    /// Precision at 1 in which a rare label earns more, as a share of the best possible. It takes
+    /// [`Evaluator::with_propensities`](crate::Evaluator::with_propensities).
+    PspAt1 = "psp_at_1", "Propensity-scored precision at 1";
+    /// The same at 3.
+    PspAt3 = "psp_at_3", "Propensity-scored precision at 3";
+    /// The same at 5.
+    PspAt5 = "psp_at_5", "Propensity-scored precision at 5";
 }
 
 impl Metric {
     /// False for the losses and for coverage.
     pub const fn higher_is_better(self) -> bool {
         !matches!(self, Self::HammingLoss | Self::RankingLoss | Self::Coverage)
+    }
+
+    /// Whether it exists only to match some papers' tables, and would mislead elsewhere.
+    pub const fn is_paper_specific(self) -> bool {
+        matches!(self, Self::F1OfMeans | Self::MicroF1OfSums)
     }
 }
 

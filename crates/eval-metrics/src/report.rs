@@ -30,7 +30,8 @@ pub fn evaluate<T: Score>(
 }
 
 impl Report {
-    /// `None` for a ranking metric without scores, and for an AUC without both classes.
+    /// `None` for a ranking metric without scores, for an AUC without both classes, and for
+    /// propensity-scored precision without propensities.
     pub fn get(&self, metric: Metric) -> Option<f64> {
         let (sets, ranking) = (&self.sets, self.ranking.as_ref());
         Some(match metric {
@@ -54,6 +55,11 @@ impl Report {
             Metric::PrecisionAt5 => ranking?.top[2].precision,
             Metric::NdcgAt3 => ranking?.top[1].ndcg,
             Metric::NdcgAt5 => ranking?.top[2].ndcg,
+            Metric::RecallAt3 => ranking?.top[1].recall,
+            Metric::RecallAt5 => ranking?.top[2].recall,
+            Metric::PspAt1 => ranking?.propensity_scored_precision?[0],
+            Metric::PspAt3 => ranking?.propensity_scored_precision?[1],
+            Metric::PspAt5 => ranking?.propensity_scored_precision?[2],
         })
     }
 

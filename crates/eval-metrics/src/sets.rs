@@ -112,35 +112,12 @@ pub fn set_metrics(
     labels: usize,
 ) -> Result<SetMetrics, Error> {
     let grid = Grid::new(truth, predicted, "predictions", labels)?;
-    let (mut sums, mut per_label) = (RowSums::default(), vec![LabelCounts::default(); labels]);
+    let (mut sums, mut per_label) = (SetSums::default(), vec![LabelCounts::default(); labels]);
     for (chunk_sums, chunk_per_label) in grid.map_chunks(count_outcomes) {
         sums.merge(&chunk_sums);
         zip(&mut per_label, &chunk_per_label).for_each(|(total, part)| total.merge(part));
     }
-    let mut pooled = LabelCounts::default();
-    per_label.iter().for_each(|counts| pooled.merge(counts));
-
-    let known_labels = per_label.iter().filter(|counts| counts.known() > 0).count() as f64;
-    let label_mean =
-        |value: fn(&LabelCounts) -> f64| per_label.iter().map(value).sum::<f64>() / known_labels;
-    let row_mean = |sum: f64| sum / sums.rows as f64;
-    Ok(SetMetrics {
-        rows: sums.rows,
-        hamming_loss: pooled.faults() as f64 / pooled.known() as f64,
-        subset_accuracy: row_mean(sums.exact as f64),
-        accuracy: row_mean(sums.jaccard),
-        example_precision: row_mean(sums.precision),
-        example_recall: row_mean(sums.recall),
-        example_f1: row_mean(sums.f1),
-        micro_f1: pooled.f1(),
-        macro_f1: label_mean(LabelCounts::f1),
-        f1_of_means: harmonic_mean(row_mean(sums.precision), row_mean(sums.recall)),
-        micro_f1_of_sums: harmonic_mean(
-            label_mean(LabelCounts::precision),
-            label_mean(LabelCounts::recall),
-        ),
-        per_label,
-    })
+    Ok(sums.finish(per_label))
 }
 
 fn harmonic_mean(a: f64, b: f64) -> f64 {
@@ -148,10 +125,10 @@ fn harmonic_mean(a: f64, b: f64) -> f64 {
 }
 
 /// Counts by row and by label at once, without a branch, so that the loop is vectorised.
-fn count_outcomes(chunk: Grid<'_, bool>) -> (RowSums, Vec<LabelCounts>) {
+fn count_outcomes(chunk: Grid<'_, bool>) -> (SetSums, Vec<LabelCounts>) {
     let labels = chunk.labels;
     let mut by_label: [Vec<u32>; 4] = std::array::from_fn(|_| vec![0; labels]);
-    let mut sums = RowSums::default();
+    let mut sums = SetSums::default();
     for (truth, predicted) in chunk.rows() {
         let (truth, predicted) = (&truth[..labels], &predicted[..labels]);
         let mut columns = by_label.each_mut().map(|counts| &mut counts[..labels]);
@@ -176,7 +153,7 @@ fn count_outcomes(chunk: Grid<'_, bool>) -> (RowSums, Vec<LabelCounts>) {
 
 /// Per-row values, summed over the rows that have a known cell.
 #[derive(Default)]
-struct RowSums {
+pub(crate) struct SetSums {
     rows: usize,
     exact: usize,
     jaccard: f64,
@@ -185,8 +162,36 @@ struct RowSums {
     f1: f64,
 }
 
-impl RowSums {
-    fn add(&mut self, row: &LabelCounts) {
+impl SetSums {
+    pub(crate) fn finish(&self, per_label: Vec<LabelCounts>) -> SetMetrics {
+        let mut pooled = LabelCounts::default();
+        per_label.iter().for_each(|counts| pooled.merge(counts));
+
+        let known_labels = per_label.iter().filter(|counts| counts.known() > 0).count() as f64;
+        let label_mean = |value: fn(&LabelCounts) -> f64| {
+            per_label.iter().map(value).sum::<f64>() / known_labels
+        };
+        let row_mean = |sum: f64| sum / self.rows as f64;
+        SetMetrics {
+            rows: self.rows,
+            hamming_loss: pooled.faults() as f64 / pooled.known() as f64,
+            subset_accuracy: row_mean(self.exact as f64),
+            accuracy: row_mean(self.jaccard),
+            example_precision: row_mean(self.precision),
+            example_recall: row_mean(self.recall),
+            example_f1: row_mean(self.f1),
+            micro_f1: pooled.f1(),
+            macro_f1: label_mean(LabelCounts::f1),
+            f1_of_means: harmonic_mean(row_mean(self.precision), row_mean(self.recall)),
+            micro_f1_of_sums: harmonic_mean(
+                label_mean(LabelCounts::precision),
+                label_mean(LabelCounts::recall),
+            ),
+            per_label,
+        }
+    }
+
+    pub(crate) fn add(&mut self, row: &LabelCounts) {
         if row.known() > 0 {
             self.merge(&Self {
                 rows: 1,

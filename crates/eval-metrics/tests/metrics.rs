@@ -1,6 +1,8 @@
 //! The metrics against scikit-learn's values, and against their definitions by brute force.
 
-use mlc_eval_metrics::{Error, LabelCounts, Metric, evaluate, set_metrics, top_k_metrics};
+use mlc_eval_metrics::{
+    Error, Evaluator, LabelCounts, Metric, Truth, evaluate, set_metrics, top_k_metrics,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::Value;
@@ -118,6 +120,9 @@ fn by_definition(metric: Metric, rows: &[Vec<Cell>], labels: &[Vec<Cell>]) -> Op
         Metric::PrecisionAt5 => over_rows(&|r| top(r, 5).0),
         Metric::NdcgAt3 => over_rows(&|r| top(r, 3).1),
         Metric::NdcgAt5 => over_rows(&|r| top(r, 5).1),
+        Metric::RecallAt3 => over_rows(&|r| share(3.0 * top(r, 3).0, count(r, |c| c.truth))),
+        Metric::RecallAt5 => over_rows(&|r| share(5.0 * top(r, 5).0, count(r, |c| c.truth))),
+        Metric::PspAt1 | Metric::PspAt3 | Metric::PspAt5 => None,
     }
 }
 
@@ -162,6 +167,66 @@ proptest! {
         assert!((got.precision - mean(rows.iter().map(|r| top(r, k).0)).unwrap()).abs() < 1e-12);
         assert!((got.ndcg - mean(rows.iter().map(|r| top(r, k).1)).unwrap()).abs() < 1e-12);
     }
+
+    #[test]
+    fn sparse_rows_give_the_dense_values((labels, table) in tables()) {
+        let (truth, chosen, scores): (Vec<_>, Vec<_>, Vec<_>) = table.iter().copied().collect();
+        let mut evaluator = Evaluator::new(labels);
+        for (index, row) in table.chunks(labels).enumerate() {
+            let list = |cell| Vec::from_iter((0..labels as u32).filter(|&l| row[l as usize].0 == cell));
+            let (positives, negatives, unknown) = (&list(Some(true)), &list(Some(false)), &list(None));
+            let truth = match index % 2 {
+                0 => Truth::RestFalse { positives, unknown },
+                _ => Truth::RestUnknown { positives, negatives },
+            };
+            let scored = (0..labels).rev().map(|l| (l, row[l].2)).filter(|c| c.1 > f64::NEG_INFINITY);
+            evaluator.add_scored(truth, (0..labels).filter(|&l| row[l].1), scored).unwrap();
+        }
+        match (evaluator.finish(), evaluate(&truth, &chosen, Some(&scores), labels)) {
+            (Ok(got), Ok(want)) => {
+                assert_eq!(got.sets, want.sets);
+                assert_eq!(got.values().count(), want.values().count());
+                for (metric, value) in want.values() {
+                    assert!((got.get(metric).unwrap() - value).abs() < 1e-12, "{metric}");
+                }
+            }
+            (got, want) => assert_eq!(got, want),
+        }
+    }
+}
+
+#[test]
+fn a_rare_label_earns_more_propensity_scored_precision() {
+    let mut evaluator = Evaluator::with_propensities(&[500, 1, 20], 1000);
+    evaluator.add_scored(Truth::tags(&[0, 1]), [], [(0, 0.9), (2, 0.5)]).unwrap();
+    evaluator.add_scored(Truth::tags(&[2]), [], [(2, 0.9), (0, 0.5)]).unwrap();
+    let report = evaluator.finish().unwrap();
+    // The paper's form: 1 + C e^(-A ln(n + B)), with C = (ln N - 1)(B + 1)^A.
+    let c = (1000_f64.ln() - 1.0) * 2.5_f64.powf(0.55);
+    let [common, rare, middling] =
+        [500.0, 1.0, 20.0].map(|n: f64| 1.0 + c * (-0.55 * (n + 1.5).ln()).exp());
+    let want = (common + middling) / (rare + middling);
+    assert!((report.get(Metric::PspAt1).unwrap() - want).abs() < 1e-12);
+    assert_eq!(report.get(Metric::PspAt3), Some(1.0));
+}
+
+#[test]
+fn the_aucs_of_a_long_stream_are_close_to_the_exact_ones() {
+    let (rows, labels) = (9000, 1000);
+    let noise = |cell: usize| (cell as f64 * 0.618_033_988_749_895).fract();
+    let truth = Vec::from_iter((0..rows * labels).map(|i| Some(i % labels == i / labels % labels)));
+    let scores =
+        Vec::from_iter((0..).zip(&truth).map(|(i, t)| noise(i) + 0.3 * f64::from(t.unwrap())));
+    let mut evaluator = Evaluator::new(labels);
+    for (row, scores) in scores.chunks(labels).enumerate() {
+        let scored = scores.iter().copied().enumerate();
+        evaluator.add_scored(Truth::tags(&[(row % labels) as u32]), [], scored).unwrap();
+    }
+    let got = evaluator.finish().unwrap().ranking.unwrap();
+    let want = mlc_eval_metrics::ranking_metrics(&truth, &scores, labels).unwrap();
+    assert_ne!(got.micro_auc, want.micro_auc, "the stream is long enough to be sampled");
+    assert!((got.micro_auc.unwrap() - want.micro_auc.unwrap()).abs() < 1e-3);
+    assert!((got.macro_auc.unwrap() - want.macro_auc.unwrap()).abs() < 1e-3);
 }
 
 #[test]

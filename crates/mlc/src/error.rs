@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use mlc_data::{Hint, OptionName};
+
 /// Why a model could not be trained, used, saved or loaded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -36,6 +38,23 @@ pub enum Error {
     /// The data holds too little to learn from.
     #[error("cannot train: {0}")]
     TooLittleData(&'static str),
+    /// The features tell the blank rows from the tagged ones, so a blank is probably no accident.
+    #[error(
+        "cannot train: the features tell the {rows} blank rows from the tagged ones (AUC {auc:.2}), \
+         so a blank probably means that a row has no tags, not that nobody has tagged it yet"
+    )]
+    BlankRows {
+        /// The rows with no known label.
+        rows: usize,
+        /// The area under the ROC curve with which held-out rows were told apart.
+        auc: f64,
+    },
+    /// Every labelled row has every label.
+    #[error("cannot train: every tagged row has every tag, so there is no \"no\" to learn from")]
+    OnlyYes {
+        /// The rows with no known label.
+        blank_rows: usize,
+    },
     /// The method would need too much memory or time on data of this shape.
     #[error("`{method}` would need {need} for {shape}; {advice}")]
     TooLarge {
@@ -79,6 +98,19 @@ pub enum Error {
 }
 
 impl Error {
+    /// The options that would avoid this error.
+    pub fn hints(&self) -> Vec<Hint> {
+        let untagged = |purpose, value| Hint::new(purpose, OptionName::Untagged).with_value(value);
+        let negative = || untagged("if blank rows have no tags", "negative");
+        match self {
+            Self::BlankRows { .. } => {
+                vec![negative(), untagged("if they are not tagged yet", "unknown")]
+            }
+            Self::OnlyYes { blank_rows: 1.. } => vec![negative()],
+            _ => Vec::new(),
+        }
+    }
+
     pub(crate) fn unknown_name(what: &'static str, name: &str, known: &[&str]) -> Self {
         let hint = match mlc_data::closest(name, known.iter().copied()) {
             Some(likeliest) => format!("did you mean `{likeliest}`?"),

@@ -6,7 +6,7 @@ use mlc_matrix::{Dense, Rows};
 use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
-use crate::{Error, Folds, MethodInfo};
+use crate::{Error, Folds, HeldOut, MethodInfo};
 
 /// A method's line in the list: its description, and the settings that it starts from.
 pub(crate) struct Entry<P> {
@@ -47,6 +47,11 @@ pub(crate) trait Scorer: Send + Sync {
     fn score(&self, features: &Features) -> Result<Scored, Error>;
 
     fn save(&self, archive: &mut Writer);
+
+    /// Whether training rows can be read back from what [`Self::save`] writes.
+    fn stores_rows(&self) -> bool {
+        false
+    }
 }
 
 /// One training job. There is at least one row, feature and label, and every row has a known cell.
@@ -113,13 +118,6 @@ impl Fitted {
     pub(crate) fn new(scorer: impl Scorer + 'static, rule: Rule) -> Self {
         Self { scorer: Box::new(scorer), rule, notes: Vec::new(), held_out: None }
     }
-}
-
-/// Scores of the training rows that owe nothing to each row's own labels.
-pub(crate) struct HeldOut {
-    pub(crate) scores: Dense,
-    /// The share of true labels that the training rows are taken to lack.
-    pub(crate) missing: f32,
 }
 
 /// A method's answer for some rows.

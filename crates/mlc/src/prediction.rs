@@ -15,6 +15,8 @@ pub struct Prediction {
     ///
     /// Only [`Model::predict_candidates`](crate::Model::predict_candidates) gives these.
     pub candidates: Option<Dense<u32>>,
+    /// The rows that hold nothing the model knows, such as an empty text. It chooses no label there.
+    pub uninformed: Vec<usize>,
 }
 
 /// What a model says of one label for one row.
@@ -53,6 +55,7 @@ impl Prediction {
             scores: spread(&self.scores, candidates, label_count),
             labels: spread(&self.labels, candidates, label_count),
             candidates: None,
+            uninformed: self.uninformed,
         }
     }
 

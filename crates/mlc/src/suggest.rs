@@ -6,7 +6,7 @@ use mlc_matrix::Dense;
 use crate::cell_model::Examples;
 use crate::learner::sparse_positives;
 use crate::training::train;
-use crate::{Error, FitOptions, Method};
+use crate::{Error, FitOptions, HeldOut, Method, Trained};
 
 /// Rows with a tag at which its companions count as much as the labels' plain frequencies.
 const HALF_TRUSTED_AT: f32 = 2.0;
@@ -68,9 +68,9 @@ pub fn suggest(
 
 /// Every row's probabilities, from models that did not see its labels.
 fn held_out_chances(data: &Dataset, options: &FitOptions<'_>) -> Result<Dense, Error> {
-    let (model, held_out) = train(data, &Method::default(), options)?;
-    let held_out = held_out.expect("the default method scores its own training rows").scores;
-    let labelled = data.labels().labelled_rows();
+    let Trained { model, held_out } = train(data, &Method::default(), options)?;
+    let HeldOut { scores: held_out, rows: labelled, .. } =
+        held_out.expect("the default method scores its own training rows");
     let others: Vec<usize> =
         (0..data.rows()).filter(|row| labelled.binary_search(row).is_err()).collect();
     let predicted = model.predict(&data.select_rows(&others))?.scores;

@@ -1,29 +1,37 @@
 //! From a data set to a model: encode, fit, and tune the decision rule.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use mlc_data::{Dataset, Encoder, Features, Labels};
-use mlc_matrix::Dense;
+use mlc_data::{Dataset, Encoder, Labels};
 
 use crate::cost::{self, Size};
-use crate::decision::{self, Rule};
-use crate::folds::{Folds, held_out_scores};
-use crate::learner::{Fitted, HeldOut, Learner, Task};
-use crate::model::Description;
-use crate::{Error, Method, Model, Target};
+use crate::decision::{self, Missing};
+use crate::estimate::estimate;
+use crate::learner::{Fitted, Learner, Task};
+use crate::model::{Description, TrainingSummary};
+use crate::{Error, Folds, HeldOut, Method, Model, Target, blank_rows};
 
-/// Folds that give held-out scores to a method with none of its own.
-const TUNING_FOLDS: usize = 4;
+/// Below this estimate no column gives the labels away, so none is looked for.
+const SUSPICIOUS_F1: f64 = 0.8;
 
 /// What [`Model::fit_with`] takes beside the method's own settings.
 #[derive(Clone, Copy, Default)]
 pub struct FitOptions<'a> {
     /// Fixes every random choice. Default 0.
     pub seed: u64,
-    /// Tunes the decision rule for this metric, on held-out scores. Without it, `kcefl` tunes for
-    /// micro-F1 and other methods keep their papers' rules; with it, those train five times.
+    /// Tunes the decision rule for this metric, on held-out scores. Without it, a method that has
+    /// such scores anyway, as `kcefl` does, tunes for micro-F1. The others keep their papers' rules;
+    /// with it, they train five times.
     pub optimize: Option<Target>,
+    /// The share of true tags that the training rows lack, unless the method's settings give it.
+    /// Giving it tunes the rule. By default a tuned rule guesses it; see [`Missing`].
+    pub missing: Option<f32>,
+    /// Holds out rows at random, as the papers do, whatever their copies, groups and times.
+    /// Default false.
+    pub plain_folds: bool,
+    /// Takes blank rows to be untagged, even if the features say that they have no tag. Default
+    /// false, unless the data was read with a choice for such rows.
+    pub blanks_are_unknown: bool,
     /// Gives every row held-out scores, even where a sample would do for tuning. Default false.
     pub every_row: bool,
     /// Trains even if the method would pass the limits on memory and time. Default false.
@@ -34,139 +42,166 @@ pub struct FitOptions<'a> {
     pub cancel: Option<&'a (dyn Fn() -> bool + Sync)>,
 }
 
+/// A model, with what training knows of its own rows.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Trained {
+    /// The model.
+    pub model: Model,
+    /// If the rule was tuned, the scores of labelled rows of the data. In time order the earliest
+    /// have none.
+    pub held_out: Option<HeldOut>,
+}
+
 impl Model {
     /// Trains `method` on the rows of `data` that have a known label.
     ///
     /// # Errors
-    /// If a setting is out of range, there is nothing to learn from, or the data is too large for the
-    /// method.
+    /// If a setting is out of range, there is nothing to learn from, blank rows seem to mean "no
+    /// tags", or the data is too large for the method.
     pub fn fit(data: &Dataset, method: &Method) -> Result<Self, Error> {
         Self::fit_with(data, method, &FitOptions::default())
     }
 
-    /// [`Model::fit`] with a seed, a metric to tune for, or a progress callback.
+    /// [`Model::fit`] with a seed, a metric to tune for, or callbacks.
     ///
     /// # Errors
-    /// Those of [`Model::fit`].
+    /// Those of [`Model::fit`], and [`Error::Cancelled`].
     pub fn fit_with(
         data: &Dataset,
         method: &Method,
         options: &FitOptions<'_>,
     ) -> Result<Self, Error> {
-        Ok(train(data, method, options)?.0)
+        Ok(train(data, method, options)?.model)
     }
 }
 
-/// The model, and the held-out scores of the labelled rows if its rule was tuned.
-pub(crate) fn train(
-    data: &Dataset,
-    method: &Method,
-    options: &FitOptions<'_>,
-) -> Result<(Model, Option<HeldOut>), Error> {
+/// [`Model::fit_with`], keeping the held-out scores.
+///
+/// # Errors
+/// Those of [`Model::fit_with`].
+pub fn train(data: &Dataset, method: &Method, options: &FitOptions<'_>) -> Result<Trained, Error> {
     method.validate()?;
-    let encoder = Encoder::fit_with(data, &method.learner().encoding())?;
-    let (features, mut labels) = labelled_part(encoder.encode(data)?, data.labels())?;
-    // Without a single no to learn from, every label would be chosen for every row.
-    let only_yes = labels.counts().iter().all(|count| count.no == 0);
-    let unknown_as_no = only_yes || !method.info().uses_unknown;
-    let first_notes = notes_on_unknown_cells(method, unknown_as_no, data.rows(), &labels);
-    if only_yes {
-        labels = Cow::Owned(labels.unknown_as_no());
+    Missing::validate(options.missing)?;
+    let learner = method.learner();
+    let encoder = Encoder::fit_with(data, &learner.encoding())?;
+    let rows = data.labels().labelled_rows();
+    let labelled = &if rows.len() < data.rows() { data.select_rows(&rows) } else { data.clone() };
+    let (labels, mut notes) = usable_labels(labelled.labels(), method, data.rows())?;
+
+    let mut features = encoder.encode(data)?;
+    if features.cols() == 0 {
+        return Err(Error::TooLittleData("no column is usable as a feature"));
+    }
+    if rows.len() < data.rows() {
+        if !options.blanks_are_unknown && data.schema().untagged().is_none() {
+            blank_rows::check(data, &encoder, &features, options.seed)?;
+        }
+        features = features.select_rows(&rows);
     }
     if !options.no_limits {
         cost::check(method, &Size::of(&features, &labels))?;
+    }
+    let folds = match options.plain_folds {
+        true => Folds::plain(rows.len(), options.seed),
+        false => Folds::of(labelled, options.seed),
+    };
+    if data.groups().is_some() && folds.groups().iter().all(|&group| group == 0) {
+        return Err(Error::TooLittleData("the labelled rows are all of one group"));
     }
     let task = Task {
         features: &features,
         labels: &labels,
         label_names: data.label_names(),
         feature_names: &|| encoder.feature_names(),
-        folds: &Folds::plain(labels.rows(), options.seed),
-        cancel: options.cancel.unwrap_or(&|| false),
+        folds: &folds,
         every_row: options.every_row,
         seed: options.seed,
         progress: options.progress.unwrap_or(&|_| {}),
+        cancel: options.cancel.unwrap_or(&|| false),
     };
-    let Fitted { scorer, mut rule, notes, mut held_out } = method.learner().fit(&task)?;
-    if options.optimize.is_some() && held_out.is_none() {
-        held_out = Some(cross_validate(method.learner(), &task)?);
-    }
+    let Fitted { scorer, mut rule, notes: own_notes, held_out } = fit(learner, &task, options)?;
+    notes.extend(own_notes);
 
-    let mut estimates = BTreeMap::new();
-    if let Some(held_out) = &held_out {
-        rule = decision::tune(held_out, &labels, options.optimize.unwrap_or_default());
-        estimates = estimate_quality(&rule, &held_out.scores, &labels)?;
+    let (mut summary, mut metrics) = (TrainingSummary::of(&labels, &folds), BTreeMap::new());
+    if let Some(originals) = held_out.as_ref().map(|held_out| held_out.originals(&folds)) {
+        let missing = Missing::of(&labels, learner.missing().or(options.missing));
+        rule = decision::tune(&originals, &labels, options.optimize.unwrap_or_default(), missing);
+        let chosen = rule.choose(&originals.scores, originals.candidates.as_ref());
+        let (found, all) = estimate(&originals, &chosen, &labels, &folds)?;
+        (summary.missing, summary.estimate, metrics) = (Some(missing), Some(found), all);
+        if found.micro_f1 >= SUSPICIOUS_F1 {
+            summary.leaking_column = labelled.leaking_column(&originals.rows);
+        }
     }
     let description = Description {
         method: method.clone(),
         label_names: data.label_names().to_vec(),
         rule,
-        held_out: estimates,
-        notes: [encoder.notes().to_vec(), first_notes, notes].concat(),
+        held_out: metrics,
+        training: Some(summary),
+        notes: [encoder.notes(), &notes].concat(),
     };
-    Ok((Model { description, encoder, scorer }, held_out))
+    let held_out = held_out.map(|held_out| HeldOut {
+        rows: held_out.rows.iter().map(|&place| rows[place]).collect(),
+        ..held_out
+    });
+    Ok(Trained { model: Model { description, encoder, scorer }, held_out })
 }
 
-fn labelled_part(
-    features: Features,
-    labels: &Labels,
-) -> Result<(Features, Cow<'_, Labels>), Error> {
-    match labels.labelled_rows() {
-        rows if rows.is_empty() => Err(Error::TooLittleData("no row has a known label")),
-        _ if features.cols() == 0 => Err(Error::TooLittleData("no column is usable as a feature")),
-        rows if rows.len() == labels.rows() => Ok((features, Cow::Borrowed(labels))),
-        rows => Ok((features.select_rows(&rows), Cow::Owned(labels.select_rows(&rows)))),
-    }
-}
-
-fn notes_on_unknown_cells(
+/// The cells that `method` learns from, and notes on those that it leaves out or changes.
+fn usable_labels(
+    labelled: &Labels,
     method: &Method,
-    as_no: bool,
     all_rows: usize,
-    used: &Labels,
-) -> Vec<String> {
-    let mut notes = Vec::new();
-    if used.rows() < all_rows {
-        notes.push(format!(
-            "Rows left out as they have no known label: {}.",
-            all_rows - used.rows()
-        ));
+) -> Result<(Labels, Vec<String>), Error> {
+    if labelled.rows() == 0 {
+        return Err(Error::TooLittleData("no row has a known label"));
     }
-    let unknown = used.unknown_cells();
-    if unknown > 0 && as_no {
+    let (left_out, unknown) = (all_rows - labelled.rows(), labelled.unknown_cells());
+    // Without a single no to learn from, every label would be chosen for every row.
+    let only_yes = labelled.counts().iter().all(|count| count.no == 0);
+    if only_yes && unknown == 0 {
+        return Err(Error::OnlyYes { blank_rows: left_out });
+    }
+    let mut notes = Vec::new();
+    if left_out > 0 {
+        notes.push(format!("Rows left out as they have no known label: {left_out}."));
+    }
+    if unknown > 0 && (only_yes || !method.info().uses_unknown) {
         notes.push(format!("Unknown label cells that `{method}` reads as 0: {unknown}."));
     }
-    notes
+    Ok((if only_yes { labelled.unknown_as_no() } else { labelled.clone() }, notes))
+}
+
+/// The fit, with held-out scores if its rule is to be tuned. They are of at least one row.
+fn fit(learner: &dyn Learner, task: &Task<'_>, options: &FitOptions<'_>) -> Result<Fitted, Error> {
+    task.cancelled()?;
+    let mut fitted = learner.fit(task)?;
+    task.cancelled()?;
+    let must_tune = options.optimize.is_some() || options.missing.is_some();
+    let held_out = match fitted.held_out.take() {
+        Some(own) => own.among(&task.folds.tested_rows()),
+        None if must_tune => cross_validate(learner, task)?,
+        None => return Ok(fitted),
+    };
+    if held_out.rows.is_empty() {
+        let cause = match task.folds.in_time_order() {
+            true => "no labelled row, or group of them, begins later than another",
+            false => "tuning the decision rule takes two labelled rows of different groups",
+        };
+        return Err(Error::TooLittleData(cause));
+    }
+    Ok(Fitted { held_out: Some(held_out), ..fitted })
 }
 
 fn cross_validate(learner: &dyn Learner, task: &Task<'_>) -> Result<HeldOut, Error> {
-    let splits = task.folds.splits(TUNING_FOLDS);
-    if splits.is_empty() {
-        return Err(Error::TooLittleData("tuning the decision rule takes two labelled rows"));
-    }
-    let frequencies = Vec::from_iter(task.labels.counts().iter().map(|count| count.frequency()));
-    let scores = held_out_scores(&splits, task.labels.rows(), &frequencies, |split| {
+    HeldOut::cross_validate(task.labels, task.folds, |split| {
         task.cancelled()?;
         let features = &task.features.select_rows(&split.train);
         let labels = &task.labels.select_rows(&split.train);
         let folds = &task.folds.select_rows(&split.train);
-        let fitted = learner.fit(&Task { features, labels, folds, ..*task })?;
+        let fitted = learner.fit(&Task { features, labels, folds, progress: &|_| {}, ..*task })?;
         Ok(fitted.scorer.score(&task.features.select_rows(&split.test))?.scores)
-    })?;
-    Ok(HeldOut { scores, missing: learner.missing().unwrap_or(0.0) })
-}
-
-fn estimate_quality(
-    rule: &Rule,
-    scores: &Dense,
-    labels: &Labels,
-) -> Result<BTreeMap<String, f64>, Error> {
-    let chosen = rule.choose(scores);
-    let report = mlc_eval_metrics::evaluate::<f32>(
-        labels.to_dense().as_slice(),
-        chosen.as_slice(),
-        None,
-        labels.cols(),
-    )?;
-    Ok(report.values().map(|(metric, value)| (metric.key().to_owned(), value)).collect())
+    })
 }

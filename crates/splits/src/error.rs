@@ -16,6 +16,23 @@ pub enum Error {
         /// The number of folds, or 2 for a single split.
         parts: usize,
     },
+    /// Some part would have no group.
+    #[error(
+        "it takes at least {parts} groups to make {parts} parts, but there are {groups}, as copies \
+         and rows of one group stay together"
+    )]
+    TooFewGroups {
+        /// The number of groups.
+        groups: usize,
+        /// The number of folds, or 2 for a single split.
+        parts: usize,
+    },
+    /// Some part would have no time of its own.
+    #[error("the rows, or their groups, begin at too few different times to make {parts} parts")]
+    TooFewTimes {
+        /// The number of test parts, and one for the earliest rows.
+        parts: usize,
+    },
     /// The share of labels to hide is not in `[0, 1]`.
     #[error("the missing rate is {0}, but must be from 0 to 1")]
     Rate(f64),

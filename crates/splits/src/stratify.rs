@@ -7,45 +7,40 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::positives::Positives;
 use crate::{Stream, shuffle};
 
-/// The part of each row. Part `p` gets `sizes[p]` rows and about `shares[p]` of each label.
+/// The part of each unit, a row or a group. Part `p` gets `sizes[p]` rows, as far as the units'
+/// sizes allow, and about `shares[p]` of each stratum. A unit lists a stratum once for each row.
 pub(crate) fn stratify(
-    positives: &Positives,
-    is_untagged: impl Fn(usize) -> bool,
+    strata: &[impl AsRef<[usize]>],
+    rows_of: impl Fn(usize) -> usize,
     sizes: Vec<usize>,
     shares: &[f64],
     seed: u64,
 ) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..positives.rows()).collect();
+    let mut order: Vec<usize> = (0..strata.len()).collect();
     shuffle(&mut order, seed, Stream::Split);
 
-    // Two more strata follow the labels: rows that nobody has tagged, and rows that have no label.
-    let labels = positives.label_counts.len();
-    let unlabelled = [[labels], [labels + 1]];
-    let strata_of = |row: usize| match positives.of_row(row) {
-        [] => &unlabelled[usize::from(is_untagged(row))],
-        labels => labels,
-    };
-    let mut members = vec![Vec::new(); labels + unlabelled.len()];
-    for row in order {
-        strata_of(row).iter().for_each(|&stratum| members[stratum].push(row));
+    let strata_of = |unit: usize| strata[unit].as_ref();
+    let last = strata.iter().flat_map(AsRef::as_ref).max();
+    let mut members = vec![Vec::new(); last.map_or(0, |last| last + 1)];
+    for unit in order {
+        strata_of(unit).iter().for_each(|&stratum| members[stratum].push(unit));
     }
 
     let counts: Vec<usize> = members.iter().map(Vec::len).collect();
     let mut parts = Parts::new(sizes, shares, &counts);
     let mut queue = RarestFirst::new(counts);
-    let mut part_of_row = vec![None; positives.rows()];
+    let mut part_of_unit = vec![None; strata.len()];
     while let Some(stratum) = queue.pop() {
-        for &row in &members[stratum] {
-            part_of_row[row].get_or_insert_with(|| {
-                queue.take_row(strata_of(row));
-                parts.place(stratum, strata_of(row))
+        for &unit in &members[stratum] {
+            part_of_unit[unit].get_or_insert_with(|| {
+                queue.take_row(strata_of(unit));
+                parts.place(stratum, strata_of(unit), rows_of(unit))
             });
         }
     }
-    part_of_row.into_iter().flatten().collect()
+    part_of_unit.into_iter().flatten().collect()
 }
 
 /// What each part still lacks.
@@ -61,8 +56,8 @@ impl Parts {
         Self { room: sizes, lacking: counts.iter().flat_map(wanted).collect() }
     }
 
-    /// Chooses the part for a row of `stratum`, one of the row's `strata`.
-    fn place(&mut self, stratum: usize, strata: &[usize]) -> usize {
+    /// Chooses the part for a unit of `stratum`, one of the unit's `strata`.
+    fn place(&mut self, stratum: usize, strata: &[usize], rows: usize) -> usize {
         let parts = self.room.len();
         let lack = |stratum: usize, part: usize| self.lacking[stratum * parts + part];
         let overall = |part| strata.iter().map(|&other| lack(other, part)).sum::<f64>();
@@ -73,7 +68,7 @@ impl Parts {
                 .then_with(|| self.room[a].cmp(&self.room[b]))
         });
         let part = neediest.expect("the parts have room for every row");
-        self.room[part] -= 1;
+        self.room[part] = self.room[part].saturating_sub(rows);
         strata.iter().for_each(|stratum| self.lacking[stratum * parts + part] -= 1.0);
         part
     }

@@ -2,12 +2,14 @@
 //!
 //! One pass drops every cell into a bin by its score, which gives the metric at every threshold.
 
-use mlc_data::Labels;
+use mlc_data::{LabelCount, Labels};
 use mlc_matrix::Dense;
 use rayon::prelude::*;
 
-use super::{Rule, Target, best_label};
-use crate::learner::HeldOut;
+use super::missing::{Missing, has_one_tag_per_row};
+use super::rule::{Rule, best_label};
+use super::target::Target;
+use crate::HeldOut;
 
 const BINS: usize = 400;
 
@@ -23,18 +25,23 @@ const WORTHWHILE_GAIN: f64 = 0.002;
 /// Positive rows at which a label's own best threshold counts as much as the shared one.
 const HALF_TRUSTED_AT: f64 = 20.0;
 
-/// The rule with the best `target` on the known cells.
-pub(crate) fn tune(held_out: &HeldOut, labels: &Labels, target: Target) -> Rule {
-    let labels = &labels.to_dense();
+/// The rule with the best `target` on the known cells. A label that was not scored is never chosen.
+pub(crate) fn tune(held_out: &HeldOut, labels: &Labels, target: Target, missing: Missing) -> Rule {
+    let favours_some_labels = matches!(target, Target::MacroF1 | Target::HammingLoss);
+    if missing.share() == 0.0 && !favours_some_labels && has_one_tag_per_row(labels) {
+        return Rule::Best;
+    }
     // A row with an unknown cell may have a label there.
-    let at_least_one = labels.iter_rows().all(|row| row.iter().any(|&cell| cell != Some(false)))
-        && labels.iter_rows().any(|row| !row.contains(&None));
+    let may_have_one = |row| labels.positives(row).len() + labels.unknown_in_row(row) > 0;
+    let at_least_one = (0..labels.rows()).all(may_have_one)
+        && (0..labels.rows()).any(|row| labels.unknown_in_row(row) == 0);
     let tuner = Tuner {
-        scores: &held_out.scores,
-        labels,
+        held_out,
+        cells: held_out.cells(labels),
+        labels: labels.select_rows(&held_out.rows),
         target,
         at_least_one,
-        seen: 1.0 - f64::from(held_out.missing),
+        seen: 1.0 - f64::from(missing.share()),
     };
     if target == Target::MacroF1 {
         return Rule::PerLabel { thresholds: tuner.label_thresholds(), at_least_one };
@@ -51,8 +58,11 @@ pub(crate) fn tune(held_out: &HeldOut, labels: &Labels, target: Target) -> Rule 
 }
 
 struct Tuner<'a> {
-    scores: &'a Dense,
-    labels: &'a Dense<Option<bool>>,
+    held_out: &'a HeldOut,
+    /// The true cell for each score.
+    cells: Dense<Option<bool>>,
+    /// The labels of the scored rows.
+    labels: Labels,
     target: Target,
     at_least_one: bool,
     /// The share of true labels that the rows are taken to show.
@@ -74,12 +84,12 @@ impl Tally {
 }
 
 /// Evenly spaced thresholds, falling.
-struct Grid {
+struct Thresholds {
     highest: f32,
     step: f32,
 }
 
-impl Grid {
+impl Thresholds {
     fn threshold(&self, bin: usize) -> f32 {
         self.highest - self.step * bin as f32
     }
@@ -109,30 +119,29 @@ impl Tuner<'_> {
     }
 
     /// Thresholds from above every margin down to where far too many cells would pass.
-    fn grid(&self, share_of_top: f32, positives: f64) -> Grid {
-        let rows = self.scores.rows();
-        let sampled = (0..rows).step_by((self.scores.as_slice().len() >> 18).max(1));
+    fn thresholds(&self, share_of_top: f32) -> Thresholds {
+        let (scores, positives) = (&self.held_out.scores, self.labels.positive_cells() as f64);
+        let sampled = (0..scores.rows()).step_by((scores.as_slice().len() >> 18).max(1));
         let mut margins: Vec<f32> = Vec::new();
-        for scores in sampled.map(|row| self.scores.row(row)) {
+        for scores in sampled.map(|row| scores.row(row)) {
             let offset = share_of_top * scores[best_label(scores)];
             margins.extend(scores.iter().map(|score| score - offset));
         }
-        let known = self.labels.as_slice().iter().flatten().count();
+        let known = self.cells.as_slice().iter().flatten().count();
         let passing = (8.0 * positives / known as f64 * margins.len() as f64) as usize;
         let rank = passing.max(1).min(margins.len() - 1);
         let lowest = *margins.select_nth_unstable_by(rank, |a, b| b.total_cmp(a)).1;
         let highest = margins.into_iter().fold(lowest, f32::max);
         let step = (highest - lowest).max(1e-4) / (BINS - 3) as f32;
-        Grid { highest: highest + step, step }
+        Thresholds { highest: highest + step, step }
     }
 
     /// The best threshold to go with `share_of_top`, and its merit.
     fn best_threshold(&self, share_of_top: f32) -> (f32, f64) {
-        let positives = count_positives(self.labels.as_slice().iter().copied());
-        let grid = self.grid(share_of_top, positives);
+        let grid = self.thresholds(share_of_top);
         let (mut tallies, mut gains) = ([Tally::default(); BINS], [0.0; BINS]);
         let mut passing = Vec::new();
-        for (scores, cells) in self.scores.iter_rows().zip(self.labels.iter_rows()) {
+        for (place, (scores, cells)) in self.rows().enumerate() {
             let best = best_label(scores);
             let bin = |label: usize| match label == best && self.at_least_one {
                 true => Some(0),
@@ -141,7 +150,8 @@ impl Tuner<'_> {
             passing.extend((0..cells.len()).filter_map(|label| Some((bin(label)?, cells[label]?))));
             passing.sort_unstable();
 
-            let (mut row, positives) = (Tally::default(), count_positives(cells.iter().copied()));
+            let (mut row, positives) =
+                (Tally::default(), self.labels.positives(place).len() as f64);
             gains[0] += self.row_merit(row, positives);
             for (bin, is_true) in passing.drain(..) {
                 gains[bin] -= self.row_merit(row, positives);
@@ -151,7 +161,7 @@ impl Tuner<'_> {
             }
         }
         let curve = match self.target {
-            Target::MicroF1 => self.f1_curve(&tallies, positives),
+            Target::MicroF1 => self.f1_curve(&tallies, self.labels.positive_cells() as f64),
             _ => running_sums(gains).collect(),
         };
         let (bin, merit) = smoothed_peak(&curve);
@@ -160,26 +170,33 @@ impl Tuner<'_> {
 
     /// Each label's best threshold, drawn towards the one that is best for all.
     fn label_thresholds(&self) -> Vec<f32> {
-        let grid = self.grid(0.0, count_positives(self.labels.as_slice().iter().copied()));
-        let label_curve = |label| {
-            let mut tallies = [Tally::default(); BINS];
-            for (score, cell) in self.scores.column(label).zip(self.labels.column(label)) {
-                if let (Some(bin), Some(is_true)) = (grid.bin(score), cell) {
-                    tallies[bin].add(is_true);
-                }
+        let (grid, counts) = (self.thresholds(0.0), self.labels.counts());
+        let mut passing = vec![Vec::new(); counts.len()];
+        for (place, (scores, cells)) in self.rows().enumerate() {
+            for (col, (&score, &cell)) in scores.iter().zip(cells).enumerate() {
+                passing[self.held_out.label(place, col)].extend(grid.bin(score).zip(cell));
             }
-            let positives = count_positives(self.labels.column(label));
-            (self.f1_curve(&tallies, positives), positives)
+        }
+        // A label that no threshold finds has an F1 of 0 throughout, and no curve.
+        let label_curve = |(passing, count): (Vec<(usize, bool)>, &LabelCount)| {
+            passing.iter().find(|&&(_, is_true)| is_true)?;
+            let mut tallies = [Tally::default(); BINS];
+            passing.into_iter().for_each(|(bin, is_true)| tallies[bin].add(is_true));
+            Some(self.f1_curve(&tallies, count.yes as f64))
         };
-        let curves: Vec<_> = (0..self.labels.cols()).into_par_iter().map(label_curve).collect();
-        let total: Vec<f64> = (0..BINS).map(|bin| curves.iter().map(|c| c.0[bin]).sum()).collect();
-        let shared = grid.threshold(smoothed_peak(&total).0);
-        let blend = |(curve, positives): &(Vec<f64>, f64)| {
-            let (bin, merit) = smoothed_peak(curve);
-            let trust = if merit > 0.0 { positives / (positives + HALF_TRUSTED_AT) } else { 0.0 };
-            shared + trust as f32 * (grid.threshold(bin) - shared)
+        let curves: Vec<_> = passing.into_par_iter().zip(&counts).map(label_curve).collect();
+        let total = |bin: usize| curves.iter().flatten().map(|curve| curve[bin]).sum::<f64>();
+        let shared = grid.threshold(smoothed_peak(&Vec::from_iter((0..BINS).map(total))).0);
+        let blend = |(curve, count): (&Option<Vec<f64>>, &LabelCount)| {
+            let own = curve.as_ref().map_or(shared, |curve| grid.threshold(smoothed_peak(curve).0));
+            let trust = count.yes as f64 / (count.yes as f64 + HALF_TRUSTED_AT);
+            shared + trust as f32 * (own - shared)
         };
-        curves.iter().map(blend).collect()
+        curves.par_iter().zip(&counts).map(blend).collect()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (&[f32], &[Option<bool>])> {
+        self.held_out.scores.iter_rows().zip(self.cells.iter_rows())
     }
 
     fn f1_curve(&self, tallies: &[Tally; BINS], positives: f64) -> Vec<f64> {
@@ -187,10 +204,6 @@ impl Tuner<'_> {
         let totals = running_sums(hits).zip(running_sums(chosen));
         totals.map(|(hits, chosen)| self.f1(Tally { hits, chosen }, positives)).collect()
     }
-}
-
-fn count_positives(cells: impl Iterator<Item = Option<bool>>) -> f64 {
-    cells.filter(|&cell| cell == Some(true)).count() as f64
 }
 
 fn running_sums(values: [f64; BINS]) -> impl Iterator<Item = f64> {

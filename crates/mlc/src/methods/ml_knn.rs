@@ -135,6 +135,10 @@ impl Scorer for MlKnn {
         Ok(scores.into())
     }
 
+    fn stores_rows(&self) -> bool {
+        true
+    }
+
     fn save(&self, archive: &mut Writer) {
         archive.rows("rows", &self.rows);
         archive.rows("positives", &self.positives);

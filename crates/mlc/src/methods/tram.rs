@@ -232,6 +232,10 @@ impl Scorer for Tram {
         Ok(Scored { scores, sets: Some(sets), candidates: None })
     }
 
+    fn stores_rows(&self) -> bool {
+        true
+    }
+
     fn save(&self, archive: &mut Writer) {
         archive.dense("projection", &self.projection);
         archive.rows("points", &self.points);

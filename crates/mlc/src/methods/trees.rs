@@ -14,7 +14,7 @@ use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::require;
 use crate::folds::held_out_scores;
-use crate::learner::{Entry, Fitted, HeldOut, Learner, ModelShape, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const TREES: Entry<TreesParams> = Entry {
@@ -88,7 +88,9 @@ impl TreesParams {
 
         let frequencies: Vec<f32> = task.labels.counts().iter().map(|n| n.frequency()).collect();
         let held_out = held_out_scores(splits, rows, &frequencies, |split| {
-            Ok(held_out[splits.element_offset(split).expect("it is one of the splits")].clone())
+            Ok::<_, Error>(
+                held_out[splits.element_offset(split).expect("it is one of the splits")].clone(),
+            )
         })?;
         Ok((Trees { terms, forest }, held_out))
     }
@@ -169,7 +171,7 @@ impl Learner for TreesParams {
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
         let (trees, scores) = self.fit_on(task, &task.folds.splits(self.folds), None)?;
-        let held_out = Some(HeldOut { scores, missing: 0.0 });
+        let held_out = Some(scores.into());
         Ok(Fitted { held_out, ..Fitted::new(trees, Rule::threshold(0.5)) })
     }
 

@@ -28,7 +28,7 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require, require_count};
-use crate::learner::{Entry, Fitted, HeldOut, Learner, ModelShape, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const KCEFL: Entry<KceflParams> = Entry {
@@ -142,10 +142,9 @@ impl Learner for KceflParams {
             second
         });
         let (blend, scores) = Blend::fit(&opinions, &truth, &folds, task.seed)?;
-        let missing = self.missing.unwrap_or_else(|| truth.guess_missing());
         step();
         let fitted = Fitted::new(Kcefl { experts, second, blend }, Rule::threshold(0.5));
-        Ok(Fitted { held_out: Some(HeldOut { scores, missing }), ..fitted })
+        Ok(Fitted { held_out: Some(scores.into()), ..fitted })
     }
 
     fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {

@@ -22,7 +22,7 @@ fn auc_on_noise(params: KceflParams, labels: usize, copies: usize, unknown: f64)
         (label == 0 || !rng.random_bool(unknown)).then(|| rng.random_bool(0.2))
     });
     let data = Dataset::from_rows(Rows::from(rows), cells).unwrap();
-    let (_, held_out) = train(&data, &Method::Kcefl(params), &FitOptions::default()).unwrap();
+    let held_out = train(&data, &Method::Kcefl(params), &FitOptions::default()).unwrap().held_out;
     let scores = held_out.unwrap().scores;
     let ranking = mlc_eval_metrics::ranking_metrics(
         data.labels().to_dense().as_slice(),

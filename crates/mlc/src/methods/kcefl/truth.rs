@@ -121,20 +121,6 @@ impl<'a> Truth<'a> {
         let pairs = self.cells.as_slice().iter().zip(scores.as_slice());
         pairs.filter_map(|(cell, score)| Some(f64::from(f32::from((*cell)?) - score).powi(2))).sum()
     }
-
-    /// A guess at the share of true labels that the rows lack.
-    ///
-    /// F1 is flat near its best threshold, so guessing a fifth costs little when nothing is missing,
-    /// and gains much when something is. If hardly any row has a second tag, those who tagged may
-    /// have stopped at one, and the guess is higher.
-    pub(super) fn guess_missing(&self) -> f32 {
-        let has_one_tag = |row: &&[Option<bool>]| {
-            row.contains(&Some(true))
-                && row.iter().filter(|&&cell| cell != Some(false)).count() == 1
-        };
-        let single = self.cells.iter_rows().filter(has_one_tag).count() as f32;
-        0.2 + 0.25 * (single / self.cells.rows() as f32).powi(8)
-    }
 }
 
 fn known_means(cells: &Dense<Option<bool>>) -> Vec<f32> {

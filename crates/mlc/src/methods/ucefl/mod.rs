@@ -186,9 +186,10 @@ impl Learner for UceflParams {
                 |step| {
                     let done = (round - 1) as f64 + step.iteration as f64 / self.iterations as f64;
                     (task.progress)(done / self.rounds as f64);
-                    ControlFlow::Continue(())
+                    if (task.cancel)() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 },
             );
+            task.cancelled()?;
             let loss = report.map_err(Error::solver)?.value;
             if round == self.rounds || (last_loss - loss).abs() < self.tolerance {
                 break;
@@ -228,6 +229,10 @@ impl Scorer for Ucefl {
             nearest.column(0).map(|near| self.expansions.of_row[near.row]).collect();
         let input = self.expansions.after(&rows, &index)?;
         Ok(self.network.probabilities(input).map_err(Error::solver)?.into())
+    }
+
+    fn stores_rows(&self) -> bool {
+        true
     }
 
     fn save(&self, archive: &mut Writer) {
