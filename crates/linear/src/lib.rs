@@ -2,15 +2,18 @@
 
 mod cross_product;
 mod kernel;
+mod lanes;
 mod logistic;
 mod model;
 mod proximal;
+mod svm;
 
 pub use cross_product::CrossProduct;
-pub use kernel::{Kernel, KernelModel, KernelRidge, KernelRidgeParams, Points};
+pub use kernel::{Kernel, KernelModel, KernelRidge, KernelRidgeOptions, KernelRidgeParams, Points};
 pub use logistic::{LabelReport, LogisticFit, LogisticOptions, LogisticParams, Stop};
 pub use model::LinearModel;
 pub use proximal::{Variable, accelerated_proximal_gradient, largest_eigenvalue};
+pub use svm::{SvmModel, SvmOptions, SvmParams};
 
 /// Why a model could not be fitted.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -39,6 +42,16 @@ pub enum Error {
     /// The arithmetic overflowed, or the input held an infinity or a NaN.
     #[error("the solver met a value that is not finite; check the features and scale large ones")]
     NotFinite,
+    /// The caller asked to stop.
+    #[error("the fit was cancelled")]
+    Cancelled,
+}
+
+/// Says whether the caller wants to stop. Long fits ask several times a second.
+pub type Cancel<'a> = Option<&'a (dyn Fn() -> bool + Sync)>;
+
+fn check_cancel(cancel: Cancel<'_>) -> Result<(), Error> {
+    if cancel.is_some_and(|wanted| wanted()) { Err(Error::Cancelled) } else { Ok(()) }
 }
 
 fn check_size(what: &'static str, got: usize, want: usize) -> Result<(), Error> {

@@ -167,7 +167,7 @@ impl<T: Copy + Default + PartialEq> Sparse<T> {
 
 impl Sparse {
     /// `out = self[rows] · rhs`, where both slices hold rows `width` wide.
-    pub(crate) fn multiply(&self, rows: Range<usize>, rhs: &[f32], width: usize, out: &mut [f32]) {
+    pub fn multiply(&self, rows: Range<usize>, rhs: &[f32], width: usize, out: &mut [f32]) {
         let mut done = 0;
         while done < width {
             // A last band that overlaps its neighbour is cheaper than several narrow ones.

@@ -73,16 +73,18 @@ fn cholesky_inverts_at_any_thread_count() {
     let mut a = linalg::gram(random(n, 50, 6).view());
     (0..n).for_each(|i| a[(i, i)] += 10.0);
     let identity = Dense::from_fn(n, n, |i, j| f32::from(i == j));
-    let [(inverse, diagonal), on_two] = [1, 2].map(|threads| {
+    let some = [300, 17, 599, 18];
+    let [(inverse, block), on_two] = [1, 2].map(|threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let factor = Cholesky::new(a.clone()).unwrap();
-            (factor.solve(&identity), factor.inverse_diagonal())
+            (factor.solve(&identity), linalg::gram(factor.inverse_factors(&some).view()))
         })
     });
     let restored = linalg::product(a.view(), inverse.view());
     assert!(simd::squared_distance(restored.as_slice(), identity.as_slice()) < 1e-5);
-    assert!((0..n).all(|i| (diagonal[i] - f64::from(inverse[(i, i)])).abs() < 1e-5));
-    assert_eq!((inverse, diagonal), on_two);
+    let expected = inverse.select_rows(&some).select_cols(&some);
+    assert!(simd::squared_distance(block.as_slice(), expected.as_slice()) < 1e-10);
+    assert_eq!((inverse, block), on_two);
     assert_eq!(Cholesky::new(Dense::filled(2, 2, -1.0)).unwrap_err(), Error::NotPositiveDefinite);
 }
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use mlc_matrix::{Dots, Rows, simd};
+use mlc_matrix::{Dense, Dots, Rows, chunk_len, simd};
+use rayon::prelude::*;
 
 use crate::{Error, check_size};
 
@@ -31,6 +32,19 @@ impl Points {
     /// The number of points.
     pub fn rows(&self) -> usize {
         self.squared_norms.len()
+    }
+
+    /// The number of coordinates in all parts.
+    pub fn cols(&self) -> usize {
+        self.parts.iter().map(Rows::cols).sum()
+    }
+
+    /// The squared distance of each point to each of `targets`, which have the same parts.
+    pub fn squared_distances(&self, targets: &Self) -> Dense {
+        let (distances, mut out) =
+            (Distances::to(targets), Dense::zeros(self.rows(), targets.rows()));
+        for_each_band(&mut out, |rows, cells, _| distances.from(self, rows, cells));
+        out
     }
 
     /// The parts, as given.
@@ -68,13 +82,29 @@ impl<'a> Distances<'a> {
     /// Writes the squared distances of `queries[rows]` to every target, row-major.
     pub(super) fn from(&self, queries: &Points, rows: Range<usize>, out: &mut [f32]) {
         assert_eq!(self.parts.len(), queries.parts.len(), "the points have different parts");
+        if out.is_empty() {
+            return;
+        }
         out.fill(0.0);
         for (dots, part) in self.parts.iter().zip(&queries.parts) {
             dots.add(part, rows.clone(), out);
         }
-        let lines = out.chunks_exact_mut(self.squared_norms.len().max(1));
+        let lines = out.chunks_exact_mut(self.squared_norms.len());
         for (line, &own) in lines.zip(&queries.squared_norms[rows]) {
             simd::dots_to_squared_distances(line, own, self.squared_norms);
         }
     }
+}
+
+/// Calls `f(rows, their cells, a buffer to reuse)` on bands of `matrix`, in parallel.
+pub(super) fn for_each_band(
+    matrix: &mut Dense,
+    f: impl Fn(Range<usize>, &mut [f32], &mut Vec<f32>) + Sync,
+) {
+    let height = if matrix.rows() <= 16 { 16 } else { chunk_len(matrix.rows(), 128) };
+    let width = matrix.cols().max(1);
+    let bands = matrix.as_mut_slice().par_chunks_mut(height * width).enumerate();
+    bands.for_each_init(Vec::new, |buffer, (index, cells)| {
+        f(index * height..index * height + cells.len() / width, cells, buffer);
+    });
 }

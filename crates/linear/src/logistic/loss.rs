@@ -7,8 +7,8 @@ use mlc_matrix::simd::{self, vectorised};
 use mlc_matrix::{Dense, Rows};
 use rayon::prelude::*;
 
-use super::lanes::{Lanes, WIDTH};
 use super::products::{gather, scatter};
+use crate::lanes::{Lanes, WIDTH};
 
 /// Rows handled together, few enough that their intermediate values stay in the nearest cache.
 const TILE: usize = 48;

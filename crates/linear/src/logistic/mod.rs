@@ -1,6 +1,5 @@
 //! L2-penalised logistic regression for many labels at once.
 
-mod lanes;
 mod loss;
 mod newton;
 mod products;
@@ -8,9 +7,9 @@ mod products;
 use mlc_matrix::{Dense, Rows};
 use rayon::prelude::*;
 
-use self::lanes::{Lanes, WIDTH};
 use self::loss::Loss;
 use self::newton::{Newton, Point};
+use crate::lanes::{Lanes, WIDTH};
 use crate::{Error, LinearModel, check_positive, check_size};
 
 /// For each label, minimises `½‖w‖² + ½·intercept_penalty·b² + cost·Σᵢ ln(1 + exp(−yᵢ(xᵢ·w + b)))`

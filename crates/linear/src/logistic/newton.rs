@@ -4,9 +4,9 @@
 
 use mlc_matrix::simd::vectorised;
 
-use super::lanes::{Lanes, WIDTH, dot};
 use super::loss::Loss;
 use super::{LabelReport, LogisticParams, Stop};
+use crate::lanes::{Lanes, WIDTH, dot};
 
 /// The share of the Hessian's diagonal in the preconditioner. All of it would scatter the many
 /// equal eigenvalues that the penalty gives to rare features.

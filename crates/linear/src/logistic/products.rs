@@ -3,7 +3,7 @@
 use mlc_matrix::simd::vectorised;
 use mlc_matrix::{Dense, Rows};
 
-use super::lanes::Lanes;
+use crate::lanes::Lanes;
 
 /// Dense rows go in threes, which share each load and store and still fit 16 vector registers.
 const GROUP: usize = 3;

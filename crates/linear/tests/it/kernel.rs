@@ -1,6 +1,6 @@
-//! Kernel ridge against its defining equations, and leave-one-out against really leaving one out.
+//! Kernel ridge against its defining equations, and held-out scores against really holding out.
 
-use mlc_linear::{Kernel, KernelRidge, KernelRidgeParams, Points};
+use mlc_linear::{Kernel, KernelRidgeOptions, KernelRidgeParams, Points};
 use mlc_matrix::{Dense, Rows, simd};
 
 const ROWS: usize = 40;
@@ -31,27 +31,53 @@ fn the_coefficients_solve_the_regularised_system() {
     assert_close(restored.as_slice(), targets.as_slice(), 1e-4);
 }
 
+/// No centres, few enough for the primal system, and so many that the dual is solved.
+fn designs() -> [KernelRidgeOptions<'static>; 5] {
+    let on = |count, linear| {
+        let centres = Some(points().select_rows(&Vec::from_iter(0..count)));
+        KernelRidgeOptions { centres, linear, ..Default::default() }
+    };
+    [KernelRidgeOptions::default(), on(8, 0.0), on(6, 0.5), on(25, 0.5), on(0, 0.5)]
+}
+
 #[test]
-fn leave_one_out_equals_refitting_without_the_row() {
-    fn factorise<'a>(kernel: Kernel, points: &'a Points, landmarks: &[usize]) -> KernelRidge<'a> {
-        let params = KernelRidgeParams { kernel, ridge: 0.3 };
-        match landmarks {
-            [] => params.factorise(points).unwrap(),
-            _ => params.factorise_on(points, landmarks).unwrap(),
-        }
-    }
+fn held_out_scores_equal_refitting_without_the_group() {
     let (points, targets) = (points(), cells(2, 2.0));
+    let groups: Vec<u32> =
+        (0..ROWS as u32).map(|row| if row < 30 { row % 11 } else { row }).collect();
     for kernel in [Kernel::Gaussian(0.5), Kernel::Laplace(1.0)] {
-        for landmarks in [&[][..], &[0, 1, 2, 3, 4, 5, 6, 7]] {
-            let (_, held_out) =
-                factorise(kernel, &points, landmarks).leave_one_out(&targets).unwrap();
+        let params = KernelRidgeParams { kernel, ridge: 0.3 };
+        for design in designs() {
+            let grouped = KernelRidgeOptions { groups: Some(&groups), ..design.clone() };
+            let ridge = params.factorise_with(&points, grouped).unwrap();
+            let (_, held_out) = ridge.fit_and_hold_out(&targets).unwrap();
             for row in [8, 20, 39] {
-                let others: Vec<usize> = (0..ROWS).filter(|&other| other != row).collect();
+                let others: Vec<usize> =
+                    (0..ROWS).filter(|&at| groups[at] != groups[row]).collect();
                 let rest = points.select_rows(&others);
-                let model = factorise(kernel, &rest, landmarks).fit(&targets.select_rows(&others));
-                let expected = model.unwrap().predict(&points.select_rows(&[row]));
-                assert_close(held_out.row(row), expected.row(0), 1e-3);
+                let ridge = params.factorise_with(&rest, design.clone()).unwrap();
+                let model = ridge.fit(&targets.select_rows(&others)).unwrap();
+                let expected = model.predict(&points.select_rows(&[row]));
+                assert_close(held_out.row(row), expected.row(0), 2e-3);
+            }
+            if design.centres.is_none() {
+                let alone = params.held_out(points.squared_distances(&points), &groups, &targets);
+                assert_close(alone.unwrap().as_slice(), held_out.as_slice(), 1e-5);
             }
         }
+    }
+}
+
+#[test]
+fn the_linear_term_recovers_a_linear_function() {
+    let points = points();
+    let x = points.parts()[0].beside(&points.parts()[1]).to_dense();
+    let targets = Dense::from_fn(ROWS, 1, |row, _| 2.0 * x[(row, 1)] - x[(row, 6)] + 0.5);
+    let params = KernelRidgeParams { kernel: Kernel::Gaussian(1.0), ridge: 0.01 };
+    for design in designs().into_iter().filter(|design| design.linear > 0.0) {
+        let design = KernelRidgeOptions { linear: 10.0, ..design };
+        let model = params.factorise_with(&points, design).unwrap().fit(&targets).unwrap();
+        assert_close(model.predict(&points).as_slice(), targets.as_slice(), 0.02);
+        assert_close(&[model.slopes[0][(1, 0)], model.slopes[1][(3, 0)]], &[2.0, -1.0], 0.1);
     }
 }

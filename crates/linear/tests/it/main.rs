@@ -4,3 +4,4 @@ mod cross_product;
 mod kernel;
 mod logistic;
 mod proximal;
+mod svm;

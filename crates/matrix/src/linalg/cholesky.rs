@@ -56,22 +56,16 @@ impl<T: Real> Cholesky<T> {
         solve_in_bands(self.lower().transpose(), rhs, T::solve_upper);
     }
 
-    /// The diagonal of `A⁻¹`, without holding the inverse. Costs `n³/3`.
-    pub fn inverse_diagonal(&self) -> Vec<f64> {
-        const BAND: usize = 192;
-        let n = self.transposed.rows();
-        let mut diagonal = vec![0.0; n];
-        diagonal.par_chunks_mut(BAND).with_max_len(1).enumerate().for_each(|(index, diagonal)| {
-            // These columns of `L⁻¹` are zero above `first`, and their squared lengths are the answer.
-            let (first, width) = (index * BAND, diagonal.len());
-            let mut columns = Dense::zeros(n - first, width);
-            (0..width).for_each(|i| columns[(i, i)] = T::from(1.0));
-            T::solve_lower(self.lower().get(first.., first..), columns.view_mut());
-            for row in columns.iter_rows() {
-                diagonal.iter_mut().zip(row).for_each(|(sum, &v)| *sum += v.into() * v.into());
-            }
-        });
-        diagonal
+    /// Rows whose dot products are the cells of `A⁻¹` at the given indices.
+    ///
+    /// They are those columns of `L⁻¹`, less the zeros above the lowest index, so runs of
+    /// neighbouring indices give the whole diagonal in `n³/3`.
+    pub fn inverse_factors(&self, indices: &[usize]) -> Dense<T> {
+        let first = indices.iter().copied().min().unwrap_or(0);
+        let mut columns = Dense::zeros(self.transposed.rows() - first, indices.len());
+        indices.iter().enumerate().for_each(|(at, &i)| columns[(i - first, at)] = T::from(1.0));
+        T::solve_lower(self.lower().get(first.., first..), columns.view_mut());
+        columns.transposed()
     }
 }
 

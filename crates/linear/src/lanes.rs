@@ -3,18 +3,18 @@
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
 /// The labels in a block. Their `f32`s fill one cache line.
-pub(super) const WIDTH: usize = 16;
+pub(crate) const WIDTH: usize = 16;
 
 /// A value per label. Inside `simd::vectorised`, each operator compiles to vector instructions.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
-pub(super) struct Lanes(pub [f32; WIDTH]);
+pub(crate) struct Lanes(pub [f32; WIDTH]);
 
 impl Lanes {
-    pub(super) const ZERO: Self = Self([0.0; WIDTH]);
+    pub(crate) const ZERO: Self = Self([0.0; WIDTH]);
 
     #[inline(always)]
-    pub(super) fn from_fn(mut f: impl FnMut(usize) -> f32) -> Self {
+    pub(crate) fn from_fn(mut f: impl FnMut(usize) -> f32) -> Self {
         let mut lanes = Self::ZERO;
         for lane in 0..WIDTH {
             lanes.0[lane] = f(lane);
@@ -23,12 +23,12 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub(super) fn map(self, f: impl Fn(f32) -> f32) -> Self {
+    pub(crate) fn map(self, f: impl Fn(f32) -> f32) -> Self {
         Self::from_fn(|lane| f(self.0[lane]))
     }
 
     #[inline(always)]
-    pub(super) fn zip(self, other: Self, f: impl Fn(f32, f32) -> f32) -> Self {
+    pub(crate) fn zip(self, other: Self, f: impl Fn(f32, f32) -> f32) -> Self {
         Self::from_fn(|lane| f(self.0[lane], other.0[lane]))
     }
 }
@@ -71,7 +71,7 @@ impl AddAssign for Lanes {
 
 /// `Σ aᵢ bᵢ` in each lane.
 #[inline(always)]
-pub(super) fn dot(a: &[Lanes], b: &[Lanes]) -> Lanes {
+pub(crate) fn dot(a: &[Lanes], b: &[Lanes]) -> Lanes {
     let mut sum = Lanes::ZERO;
     for (&a, &b) in a.iter().zip(b) {
         sum += a * b;
