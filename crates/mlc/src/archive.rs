@@ -108,6 +108,12 @@ impl<'a> Reader<'a> {
         Ok(Self { tensors, file_len: bytes.len() })
     }
 
+    /// Whether any array's name starts with `part` and a dot.
+    pub(crate) fn has_part(&self, part: &str) -> bool {
+        let is_in_part = |name: &&str| name.split_once('.').is_some_and(|(first, _)| first == part);
+        self.tensors.names().iter().any(is_in_part)
+    }
+
     pub(crate) fn has(&self, name: &str) -> bool {
         self.dtype(name).is_some()
     }

@@ -14,6 +14,8 @@ const PENALTY: f64 = 5.0;
 /// Stops the fit from magnifying a term that hardly varies, whose pattern is mostly chance.
 const LEAST_PENALTY: f64 = 1.0;
 const MOST_STEPS: usize = 30;
+/// A step that promises less than this is taken unchecked, and is the last.
+const LAST_PROMISE: f64 = 1.0;
 
 /// Weighted cells to fit on.
 pub(crate) struct Examples {
@@ -46,27 +48,36 @@ impl Examples {
         self.outcomes.push((is_true, weight));
     }
 
-    /// These examples and `more`.
-    pub(crate) fn and(mut self, more: &Self) -> Self {
-        self.terms.extend_from_slice(&more.terms);
-        self.outcomes.extend_from_slice(&more.outcomes);
-        self
+    /// The weights that the penalty draws towards.
+    pub(crate) fn first_term_alone(terms: usize) -> Vec<f32> {
+        (0..=terms).map(|term| f32::from(term == 0)).collect()
     }
 
-    /// The weight of each term, and then the intercept, by Newton's method.
+    /// The weight of each term, and then the intercept.
     pub(crate) fn fit(&self) -> Result<Vec<f32>, Error> {
-        let penalties = self.penalties();
-        let mut change = vec![0.0; self.width];
-        let mut here = self.local(&change, &penalties);
+        Self::fit_together(&[self], &Self::first_term_alone(self.width - 1))
+    }
+
+    /// [`Self::fit`] on all of `parts`, by Newton's method from the weights `start`.
+    pub(crate) fn fit_together(parts: &[&Self], start: &[f32]) -> Result<Vec<f32>, Error> {
+        let penalties = penalties(parts, start.len());
+        let mut change: Vec<f64> = start.iter().copied().map(f64::from).collect();
+        change[0] -= 1.0;
+        let mut here = local(parts, &change, &penalties);
         for _ in 0..MOST_STEPS {
             let step = Cholesky::new(here.hessian).map_err(Error::solver)?.solve(&here.gradient);
             let promise: f64 =
                 step.column(0).zip(here.gradient.column(0)).map(|(a, b)| a * b).sum();
-            let tried = (0..20).take_while(|_| promise > 1e-2).find_map(|halvings| {
-                let length = 0.5_f64.powi(halvings);
-                let next: Vec<f64> =
-                    change.iter().zip(step.column(0)).map(|(c, s)| c - length * s).collect();
-                let there = self.local(&next, &penalties);
+            let moved = |length: f64| -> Vec<f64> {
+                change.iter().zip(step.column(0)).map(|(c, s)| c - length * s).collect()
+            };
+            if promise < LAST_PROMISE {
+                change = moved(1.0);
+                break;
+            }
+            let tried = (0..20).find_map(|halvings| {
+                let next = moved(0.5_f64.powi(halvings));
+                let there = local(parts, &next, &penalties);
                 (there.loss < here.loss).then_some((next, there))
             });
             let Some(better) = tried else { break };
@@ -75,35 +86,44 @@ impl Examples {
         change[0] += 1.0;
         Ok(change.into_iter().map(|weight| weight as f32).collect())
     }
+}
 
-    /// Scaled by each term's variance. A constant term is an intercept.
-    fn penalties(&self) -> Vec<f64> {
-        let count = self.outcomes.len().max(1) as f64;
-        let penalty = |term| {
-            let values = || self.terms.iter().skip(term).step_by(self.width).map(|&v| f64::from(v));
-            let mean = values().sum::<f64>() / count;
-            let variance = values().map(|value| (value - mean).powi(2)).sum::<f64>() / count;
-            PENALTY * (variance + 1e-2 * mean * mean) + LEAST_PENALTY
-        };
-        (0..self.width).into_par_iter().map(penalty).collect()
-    }
-
-    fn local(&self, change: &[f64], penalties: &[f64]) -> Local {
-        const CHUNK: usize = 2048;
-        let chunks = self.terms.par_chunks(CHUNK * self.width).zip(self.outcomes.par_chunks(CHUNK));
-        let parts: Vec<Local> =
-            chunks.map(|(terms, outcomes)| local_part(terms, outcomes, change)).collect();
-        let total = |pick: &dyn Fn(&Local) -> f64| parts.iter().map(pick).sum::<f64>();
-        let penalty: f64 = change.iter().zip(penalties).map(|(c, p)| p * c * c / 2.0).sum();
-        Local {
-            loss: penalty + total(&|part| part.loss),
-            gradient: Dense::from_fn(self.width, 1, |i, _| {
-                penalties[i] * change[i] + total(&|part| part.gradient[(i, 0)])
-            }),
-            hessian: Dense::from_fn(self.width, self.width, |i, j| {
-                f64::from(i == j) * penalties[i] + total(&|part| part.hessian[(i, j)])
-            }),
+/// Scaled by each term's variance. A constant term is an intercept.
+fn penalties(parts: &[&Examples], width: usize) -> Vec<f64> {
+    let (mut sums, mut squares) = (vec![0.0; width], vec![0.0; width]);
+    for terms in parts.iter().flat_map(|part| part.terms.chunks(width)) {
+        for ((sum, square), &term) in sums.iter_mut().zip(&mut squares).zip(terms) {
+            *sum += f64::from(term);
+            *square += f64::from(term * term);
         }
+    }
+    let count = parts.iter().map(|part| part.outcomes.len()).sum::<usize>().max(1) as f64;
+    let penalty = |(sum, square): (f64, f64)| {
+        PENALTY * (square / count - 0.99 * (sum / count).powi(2)) + LEAST_PENALTY
+    };
+    sums.into_iter().zip(squares).map(penalty).collect()
+}
+
+fn local(parts: &[&Examples], change: &[f64], penalties: &[f64]) -> Local {
+    const CHUNK: usize = 1024;
+    let width = change.len();
+    let chunks: Vec<_> = (parts.iter())
+        .flat_map(|part| part.terms.chunks(CHUNK * width).zip(part.outcomes.chunks(CHUNK)))
+        .collect();
+    let parts: Vec<Local> = chunks
+        .into_par_iter()
+        .map(|(terms, outcomes)| local_part(terms, outcomes, change))
+        .collect();
+    let total = |pick: &dyn Fn(&Local) -> f64| parts.iter().map(pick).sum::<f64>();
+    let penalty: f64 = change.iter().zip(penalties).map(|(c, p)| p * c * c / 2.0).sum();
+    Local {
+        loss: penalty + total(&|part| part.loss),
+        gradient: Dense::from_fn(width, 1, |i, _| {
+            penalties[i] * change[i] + total(&|part| part.gradient[(i, 0)])
+        }),
+        hessian: Dense::from_fn(width, width, |i, j| {
+            f64::from(i == j) * penalties[i] + total(&|part| part.hessian[(i, j)])
+        }),
     }
 }
 

@@ -97,7 +97,6 @@ impl TreesParams {
 
     /// A quick look at what trees can do: long steps on at most `most_rows` of the split's training
     /// rows. Gives the probabilities of `labels` for its test rows.
-    #[expect(dead_code)]
     pub(crate) fn trial(
         &self,
         task: &Task<'_>,

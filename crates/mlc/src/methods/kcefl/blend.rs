@@ -1,7 +1,6 @@
-//! One logistic model over all cells, which turns the stages' scores into probabilities.
+//! One logistic model over all cells, which turns their [terms](super::terms) into probabilities.
 //!
-//! It sees how they differ, how common the label is, and how the cell stands in its row. Its dozen
-//! weights are shared by every label.
+//! Its few dozen weights are shared by every label.
 
 use mlc_matrix::{Dense, simd};
 use mlc_splits::Split;
@@ -9,178 +8,127 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::first_stage::Tested;
-use super::folds::Folds;
-use super::truth::Truth;
+use super::names::Names;
+use super::pool::{Moments, Pool};
+use super::problem::{Problem, Tested};
+use super::terms::{Evidence, Terms};
 use crate::Error;
 use crate::archive::{Reader, Writer};
 use crate::cell_model::Examples;
-
-/// Terms beside those for each stage's difference from their mean.
-const COMMON_TERMS: usize = 9;
-
-/// The best labels of a row that another is compared with.
-const RIVALS: usize = 16;
+use crate::learner::ModelShape;
 
 /// About this many cells are sampled to fit on.
-const MOST_CELLS: f32 = 200_000.0;
+const MOST_CELLS: f32 = 120_000.0;
 
 pub(super) struct Blend {
-    /// Each label's log odds.
-    priors: Vec<f32>,
+    terms: Terms,
     /// One for each term, and then the intercept.
     weights: Vec<f32>,
 }
 
-/// The terms of one row's cells.
-struct Terms {
-    /// `terms × labels`.
-    cells: Dense,
-    rivals: Vec<f32>,
-}
-
 impl Blend {
-    /// `opinions` holds each stage's held-out scores. Each fold is blended by a fit on the others.
-    pub(super) fn fit(
-        opinions: &[Dense],
-        truth: &Truth<'_>,
-        folds: &Folds,
-        seed: u64,
-    ) -> Result<Tested<Self>, Error> {
+    /// `scores` are each expert's held-out scores. Each fold is blended by a fit on the others.
+    pub(super) fn fit(problem: &Problem<'_>, scores: &[&Dense]) -> Result<Tested<Self>, Error> {
+        let Problem { features, targets, splits, .. } = problem;
+        let evidence = Evidence { features, scores };
+        let summarise = |Split { train, test }: &Split| {
+            let means = targets.select_rows(train).means;
+            (Moments::of(scores, targets, test, &means), means)
+        };
+        let (moments, means): (Vec<_>, Vec<_>) = splits.par_iter().map(summarise).unzip();
+        let terms_without = |fold: Option<usize>, rows: &[usize], means: &[f32]| {
+            let others = moments.iter().enumerate().filter(|(other, _)| Some(*other) != fold);
+            let sum =
+                others.fold(Moments::zero(scores.len(), means.len()), |sum, (_, m)| sum.and(m));
+            let half = 0.5 / rows.len() as f32;
+            Terms {
+                priors: means.iter().map(|p| ((p + half) / (1.0 - p + half)).ln()).collect(),
+                pool: Some(Pool::fit(&sum, means)),
+                names: Names::fit(features, targets, rows),
+            }
+        };
         let sample_fold = |(fold, Split { train, test }): (usize, &Split)| {
-            let priors = log_odds(&truth.select_rows(train));
-            let mut rng = ChaCha8Rng::seed_from_u64(seed);
+            let terms = terms_without(Some(fold), train, &means[fold]);
+            let mut rng = ChaCha8Rng::seed_from_u64(problem.task.seed);
             rng.set_stream(fold as u64 + 1);
-            (sample(opinions, truth, test, &priors, &mut rng), priors)
+            (sample(problem, &terms, evidence, test, &mut rng), terms)
         };
-        let (samples, priors): (Vec<_>, Vec<_>) =
-            folds.splits.par_iter().enumerate().map(sample_fold).unzip();
-        let terms = COMMON_TERMS + opinions.len();
-        let without = |skipped: Option<usize>| {
-            let kept = samples.iter().enumerate().filter(|(fold, _)| Some(*fold) != skipped);
-            kept.fold(Examples::new(terms), |all, (_, sample)| all.and(sample)).fit()
-        };
-        let fold_scores = |(fold, priors)| {
-            let rows: &Split = &folds.splits[fold];
-            let opinions: Vec<_> =
-                opinions.iter().map(|stage| stage.select_rows(&rows.test)).collect();
-            Ok(Self { priors, weights: without(Some(fold))? }.probabilities(&opinions))
-        };
-        let parts: Vec<_> =
-            priors.into_par_iter().enumerate().map(fold_scores).collect::<Result<_, Error>>()?;
-        Ok((
-            Self { priors: log_odds(truth), weights: without(None)? },
-            folds.gather(&parts, &truth.means),
-        ))
+        let (samples, fold_terms): (Vec<_>, Vec<_>) =
+            splits.par_iter().enumerate().map(sample_fold).unzip();
+
+        let terms = terms_without(None, problem.sample(usize::MAX), &targets.means);
+        let start = Examples::first_term_alone(terms.count(scores.len()));
+        let weights = Examples::fit_together(&samples.iter().collect::<Vec<_>>(), &start)?;
+        let held_out = problem.held_out(|split| {
+            let is_this = |fold: &usize| std::ptr::eq(split, &splits[*fold]);
+            let (this, others): (Vec<_>, Vec<_>) = (0..splits.len()).partition(is_this);
+            let others: Vec<_> = others.into_iter().map(|fold| &samples[fold]).collect();
+            let weights = Examples::fit_together(&others, &weights)?;
+            Ok(probabilities(&fold_terms[this[0]], &weights, evidence, &split.test))
+        })?;
+        Ok((Self { terms, weights }, held_out))
     }
 
-    pub(super) fn probabilities(&self, opinions: &[Dense]) -> Dense {
-        let intercept = self.weights[self.weights.len() - 1];
-        let mut out = Dense::filled(opinions[0].rows(), self.priors.len(), intercept);
-        out.par_rows_mut().enumerate().for_each_init(
-            || Terms::new(opinions),
-            |terms, (row, out)| {
-                terms.set(opinions, row, &self.priors);
-                terms
-                    .cells
-                    .iter_rows()
-                    .zip(&self.weights)
-                    .for_each(|(term, &w)| simd::axpy(out, w, term));
-                simd::sigmoid(out);
-            },
-        );
-        out
+    pub(super) fn probabilities(&self, evidence: Evidence<'_>) -> Dense {
+        let rows: Vec<usize> = (0..evidence.features.rows()).collect();
+        probabilities(&self.terms, &self.weights, evidence, &rows)
     }
 
     pub(super) fn save(&self, archive: &mut Writer) {
-        archive.vector("blend.priors", &self.priors);
+        self.terms.save(archive);
         archive.vector("blend.weights", &self.weights);
     }
 
-    pub(super) fn load(archive: &Reader<'_>, stages: usize, labels: usize) -> Result<Self, Error> {
-        let weights = archive.vector("blend.weights", COMMON_TERMS + stages + 1)?;
-        Ok(Self { priors: archive.vector("blend.priors", labels)?, weights })
+    pub(super) fn load(
+        archive: &Reader<'_>,
+        experts: usize,
+        shape: &ModelShape,
+    ) -> Result<Self, Error> {
+        let terms = Terms::load(archive, experts, shape)?;
+        Ok(Self { weights: archive.vector("blend.weights", terms.count(experts) + 1)?, terms })
     }
 }
 
-fn log_odds(truth: &Truth<'_>) -> Vec<f32> {
-    let half = 0.5 / truth.cells.rows() as f32;
-    truth.means.iter().map(|p| ((p + half) / (1.0 - p + half)).ln()).collect()
+fn probabilities(terms: &Terms, weights: &[f32], evidence: Evidence<'_>, rows: &[usize]) -> Dense {
+    let mut out = Dense::filled(rows.len(), terms.priors.len(), weights[weights.len() - 1]);
+    out.par_rows_mut().zip(rows).for_each_init(
+        || terms.scratch(evidence.scores.len()),
+        |scratch, (out, &row)| {
+            terms.write(evidence, row, scratch);
+            scratch.cells.iter_rows().zip(weights).for_each(|(term, &w)| simd::axpy(out, w, term));
+            simd::sigmoid(out);
+        },
+    );
+    out
 }
 
 /// Known cells of `rows`. Nearly all are clear negatives, so a few of those stand for the rest.
 fn sample(
-    opinions: &[Dense],
-    truth: &Truth<'_>,
+    problem: &Problem<'_>,
+    terms: &Terms,
+    evidence: Evidence<'_>,
     rows: &[usize],
-    priors: &[f32],
     rng: &mut ChaCha8Rng,
 ) -> Examples {
-    let (labels, per_row) = (priors.len() as f32, truth.means.iter().sum::<f32>());
+    let (labels, per_row) = (terms.priors.len() as f32, simd::sum(&problem.targets.means));
     let least_chance = (4.0 * per_row).max(1.0) / labels;
-    let expected = truth.cells.rows() as f32 * labels.min(10.0 * per_row);
-    let mut terms = Terms::new(opinions);
-    let mut examples = Examples::new(terms.cells.rows());
+    let expected = problem.rows() as f32 * labels.min(10.0 * per_row);
+    let mut scratch = terms.scratch(evidence.scores.len());
+    let (mut examples, mut chances) = (Examples::new(scratch.cells.rows()), Vec::new());
     for &row in rows.iter().step_by((expected / MOST_CELLS) as usize + 1) {
-        terms.set(opinions, row, priors);
-        for (label, cell) in truth.cells.row(row).iter().enumerate() {
+        terms.write(evidence, row, &mut scratch);
+        chances.clear();
+        chances.extend(scratch.pooled().iter().map(|score| least_chance + 5.0 * score.max(0.0)));
+        Names::raise_chances(evidence.features, row, &mut chances);
+        for (label, (cell, chance)) in
+            problem.targets.cells.row(row).iter().zip(&chances).enumerate()
+        {
             let Some(is_true) = *cell else { continue };
-            let likely = least_chance + 5.0 * terms.mean_scores()[label].max(0.0);
-            let chance = if is_true { 1.0 } else { likely.min(1.0) };
+            let chance = if is_true { 1.0 } else { chance.min(1.0) };
             if rng.random::<f32>() < chance {
-                examples.push(terms.cells.column(label), is_true, chance.recip());
+                examples.push(scratch.cells.column(label), is_true, chance.recip());
             }
         }
     }
     examples
-}
-
-impl Terms {
-    fn new(opinions: &[Dense]) -> Self {
-        let cells = Dense::zeros(COMMON_TERMS + opinions.len(), opinions[0].cols());
-        Self { cells, rivals: Vec::new() }
-    }
-
-    fn mean_scores(&self) -> &[f32] {
-        self.cells.row(1)
-    }
-
-    fn set(&mut self, opinions: &[Dense], row: usize, priors: &[f32]) {
-        let mut terms = self.cells.iter_rows_mut();
-        let [odds, score, squared, prior, by_prior, top, by_top, total, behind] =
-            std::array::from_fn::<_, COMMON_TERMS, _>(|_| terms.next().unwrap_or_default());
-
-        score.fill(0.0);
-        opinions
-            .iter()
-            .for_each(|stage| simd::axpy(score, 1.0 / opinions.len() as f32, stage.row(row)));
-        for (difference, stage) in terms.zip(opinions) {
-            difference.copy_from_slice(stage.row(row));
-            simd::update(difference, score, |own, mean| (own - mean).clamp(-1.0, 1.0));
-        }
-        score.iter_mut().for_each(|s| *s = s.clamp(-0.1, 1.1));
-
-        self.rivals.clear();
-        self.rivals.extend_from_slice(score);
-        if self.rivals.len() > RIVALS {
-            self.rivals.select_nth_unstable_by(RIVALS, |a, b| b.total_cmp(a));
-            self.rivals.truncate(RIVALS);
-        }
-        let best = simd::max(&self.rivals);
-        behind.fill(0.1);
-        self.rivals
-            .iter()
-            .for_each(|rival| simd::update(behind, score, |sum, s| sum + (rival - s).max(0.0)));
-        simd::ln(behind);
-
-        simd::update(odds, score, |_, s| (s.max(0.0) + 0.02) / ((1.0 - s).max(0.0) + 0.02));
-        simd::ln(odds);
-        simd::update(squared, score, |_, s| s * s);
-        prior.copy_from_slice(priors);
-        by_prior.copy_from_slice(priors);
-        simd::update(by_prior, score, |prior, s| prior * s);
-        top.fill(best);
-        simd::update(by_top, score, |_, s| best * s);
-        total.fill((0.1 + score.iter().map(|s| s.max(0.0)).sum::<f32>()).ln());
-    }
 }

@@ -1,16 +1,18 @@
-//! Choosing the kernel, the penalty and each block's weight by leave-one-out error on a sample.
+//! Choosing the kernel, the penalty and each block's weight by held-out error on a sample.
 
 use std::collections::HashSet;
 
 use mlc_data::Features;
-use mlc_linear::{Kernel, KernelRidgeParams};
+use mlc_linear::{Kernel, KernelRidgeParams, Points};
+use mlc_matrix::{Dense, Rows, simd};
 use rayon::prelude::*;
 
-use super::first_stage::Route;
-use super::folds::Folds;
-use super::truth::Truth;
+use super::problem::Problem;
+use super::targets::Targets;
 use super::view::View;
 use crate::Error;
+
+const SAMPLE_ROWS: usize = 768;
 
 /// The labels that judge a trial. Rarer ones hardly move the error.
 const MOST_LABELS: usize = 64;
@@ -77,30 +79,48 @@ impl Choice {
 
 /// A sample of the training rows to try choices on.
 pub(super) struct Search<'a> {
+    problem: &'a Problem<'a>,
     features: Features,
-    truth: Truth<'a>,
-    /// Empty for the exact route.
-    landmarks: Vec<usize>,
+    targets: Targets,
+    centred: Dense,
+    groups: Vec<u32>,
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(features: &Features, truth: &Truth<'a>, folds: &Folds, route: Route) -> Self {
-        let (rows, landmarks) = match route {
-            Route::Exact => (folds.sample(1024), 0),
-            Route::Landmarks(count) => (folds.sample(6000), count.min(512)),
-        };
-        let truth = truth.select_rows(rows).select_labels(&truth.most_varied(MOST_LABELS));
-        Self { features: features.select_rows(rows), truth, landmarks: (0..landmarks).collect() }
+    pub(super) fn new(problem: &'a Problem<'a>) -> Self {
+        let (rows, all) = (problem.sample(SAMPLE_ROWS), &problem.targets);
+        let targets = all.select_rows(rows).select_labels(&all.most_varied(MOST_LABELS));
+        let mut groups = problem.folds.groups().to_vec();
+        if problem.folds.in_time_order() {
+            // Each period is held out whole, or its own rows would favour the sharpest kernel.
+            groups.fill(0);
+            for (period, split) in (1..).zip(&problem.splits) {
+                split.test.iter().for_each(|&row| groups[row] = period);
+            }
+        }
+        Self {
+            problem,
+            features: problem.features.select_rows(rows),
+            centred: targets.centred(),
+            targets,
+            groups: rows.iter().map(|&row| groups[row]).collect(),
+        }
     }
 
-    /// Walks downhill from `start`.
-    pub(super) fn best(&self, view: &View, start: Choice) -> Result<Choice, Error> {
+    /// Walks downhill from `start`. Also gives the share of the labels' variance that is explained there.
+    pub(super) fn best(&self, view: &View, start: Choice) -> Result<(Choice, f64), Error> {
+        let distances = |part: &Rows| {
+            let points = Points::from(part.clone());
+            points.squared_distances(&points)
+        };
+        let distances: Vec<_> =
+            view.points(&self.features)?.parts().iter().map(distances).collect();
         let (mut best, mut least) = (start.clone(), f64::INFINITY);
         let (mut tried, mut next) =
             (HashSet::new(), [vec![start.clone()], start.neighbours()].concat());
         loop {
             next.retain(|choice| tried.insert(choice.clone()));
-            let errors = next.par_iter().with_max_len(1).map(|choice| self.error(view, choice));
+            let errors = next.par_iter().with_max_len(1).map(|c| self.error(&distances, c));
             let (errors, before) = (errors.collect::<Result<Vec<_>, _>>()?, best.clone());
             for (choice, error) in next.into_iter().zip(errors) {
                 if error < least * (1.0 - 1e-4) {
@@ -108,18 +128,32 @@ impl<'a> Search<'a> {
                 }
             }
             if best == before {
-                return Ok(best);
+                let variance = self.targets.sum_known(&self.centred, |_, _, y| y * y);
+                return Ok((best, 1.0 - least / variance));
             }
             next = best.neighbours();
         }
     }
 
-    fn error(&self, view: &View, choice: &Choice) -> Result<f64, Error> {
-        let points = view.clone().weighted(&choice.weights()).points(&self.features)?;
-        let ridge = match self.landmarks[..] {
-            [] => choice.params().factorise(&points),
-            _ => choice.params().factorise_on(&points, &self.landmarks),
+    /// The squared held-out error over the known cells.
+    ///
+    /// Unknown cells stay at their label's mean: imputed, they would hand a row's labels back to it,
+    /// and favour the sharpest kernel. That shrinks the scores, so they are stretched to fit.
+    fn error(&self, distances: &[Dense], choice: &Choice) -> Result<f64, Error> {
+        self.problem.task.cancelled()?;
+        let (rows, weights) = (self.groups.len(), choice.weights());
+        let (mut mean, total) = (Dense::zeros(rows, rows), weights.iter().sum::<f32>());
+        for (block, weight) in distances.iter().zip(weights) {
+            simd::axpy(mean.as_mut_slice(), weight / total, block.as_slice());
+        }
+        let scores =
+            choice.params().held_out(mean, &self.groups, &self.centred).map_err(Error::solver)?;
+        let sum =
+            |f: &dyn Fn(f32, f32) -> f32| self.targets.sum_known(&scores, |y, m, s| f(y - m, s));
+        let stretch = match self.targets.complete {
+            true => 1.0,
+            false => (sum(&|y, s| y * s) / sum(&|_, s| s * s)).max(1.0) as f32,
         };
-        self.truth.left_out_error(&ridge.map_err(Error::solver)?)
+        Ok(sum(&|y, s| (y - stretch * s).powi(2)))
     }
 }

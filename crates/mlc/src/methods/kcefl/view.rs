@@ -2,10 +2,11 @@
 
 use mlc_data::{Block, BlockKind, Features};
 use mlc_linear::Points;
-use mlc_matrix::{Dense, Rows};
+use mlc_matrix::{Dense, Rows, simd};
 use rayon::prelude::*;
 
-use super::truth::Truth;
+use super::centres::CLUSTER_ROWS;
+use super::targets::Targets;
 use crate::Error;
 use crate::archive::{Reader, Writer};
 use crate::learner::ModelShape;
@@ -13,83 +14,101 @@ use crate::learner::ModelShape;
 /// Standardised values are cut off here, so that one wild cell does not isolate its row.
 const WIDEST: f32 = 10.0;
 
-/// Training values kept per dense column to estimate ranks from.
+/// The most quantiles kept per dense column to estimate ranks from.
 const KNOTS: usize = 65;
 
-/// How columns are weighed.
-#[derive(Clone, Copy)]
-pub(super) enum Lens<'a> {
+/// How numeric columns are weighed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Weighting {
     /// All alike.
     Plain,
     /// Evened out: a dense column by its ranks, and a sparse one by its inverse document frequency.
     Balanced,
-    /// By how strongly each goes with these labels.
-    Relevant(&'a Truth<'a>),
 }
 
-/// A fitted map from features to points.
+/// A fitted map from some of the feature blocks to points.
 #[derive(Clone)]
 pub(super) struct View {
-    blocks: Vec<Scaling>,
-    /// Per block, the last factor. A block with 0 is left out.
-    gains: Vec<f32>,
+    parts: Vec<Part>,
+    /// The number of blocks, used or not.
+    blocks: usize,
 }
 
+/// The map of one block: each value is reshaped, then scaled.
 #[derive(Clone)]
-struct Scaling {
+struct Part {
+    block: usize,
     /// `columns × knots` quantiles, with no knots unless values become ranks.
     knots: Dense,
     scales: Vec<f32>,
+    /// The last factor, after sparse rows are brought to length 1.
+    gain: f32,
 }
 
 impl View {
-    /// A view in which each block that varies has a mean squared distance of 1.
-    pub(super) fn fit(features: &Features, lens: Lens<'_>) -> Self {
-        let fit_block = |block: &Block| {
-            let scaling = Scaling::fit(block, lens);
-            let spread = 2.0 * scaling.apply(&block.rows).column_moments().1.iter().sum::<f64>();
-            (scaling, if spread > 1e-12 { spread.sqrt().recip() as f32 } else { 1.0 })
+    /// A view in which each of the given blocks has a mean squared distance of 1, if it varies.
+    pub(super) fn fit(features: &Features, blocks: &[usize], weighting: Weighting) -> Self {
+        let fit_part = |&block: &usize| {
+            let Block { kind, rows } = &features.blocks[block];
+            let (knots, scales) = (Dense::zeros(rows.cols(), 0), vec![1.0; rows.cols()]);
+            let mut part = Part { block, knots, scales, gain: 1.0 };
+            match rows {
+                _ if (*kind, weighting) != (BlockKind::Numeric, Weighting::Balanced) => {}
+                Rows::Dense(values) => part.knots = quantiles(values),
+                Rows::Sparse(_) => part.scales = inverse_frequencies(rows),
+            }
+            let reshaped = part.reshape(rows);
+            part.normalised(&reshaped)
         };
-        let (blocks, gains) = features.blocks.par_iter().map(fit_block).unzip();
-        Self { blocks, gains }
+        Self { parts: blocks.par_iter().map(fit_part).collect(), blocks: features.blocks.len() }
+    }
+
+    /// This view with columns weighed by how strongly each goes with the labels of some rows, given
+    /// as [`Self::reshape`] leaves them. A vector's coordinates mean nothing alone, and stay alike.
+    pub(super) fn relevant(&self, features: &Features, rows: &[Rows], targets: &Targets) -> Self {
+        let fit_part = |(part, rows): (&Part, &Rows)| match features.blocks[part.block].kind {
+            BlockKind::Vector => part.clone(),
+            _ => Part { scales: relevances(rows, targets), ..part.clone() }.normalised(rows),
+        };
+        Self { parts: self.parts.iter().zip(rows).map(fit_part).collect(), blocks: self.blocks }
     }
 
     /// Gives each block a share of the distance in proportion to its weight, of which one is positive.
     pub(super) fn weighted(mut self, weights: &[f32]) -> Self {
         let total: f32 = weights.iter().sum();
-        self.gains
-            .iter_mut()
-            .zip(weights)
-            .for_each(|(gain, weight)| *gain *= (weight / total).sqrt());
+        self.parts.iter_mut().zip(weights).for_each(|(part, w)| part.gain *= (w / total).sqrt());
+        self.parts.retain(|part| part.gain != 0.0);
         self
     }
 
-    /// The indices of the blocks that are not left out.
-    pub(super) fn used_blocks(&self) -> impl Iterator<Item = usize> {
-        (0..self.gains.len()).filter(|&block| self.gains[block] != 0.0)
+    /// The width of each of the points' parts.
+    pub(super) fn widths(&self) -> Vec<usize> {
+        self.parts.iter().map(|part| part.scales.len()).collect()
     }
 
     pub(super) fn points(&self, features: &Features) -> Result<Points, Error> {
-        let part = |block: usize| {
-            let scaled = self.blocks[block].apply(&features.blocks[block].rows);
-            scaled.map_stored(|_, _, value| value * self.gains[block])
-        };
-        Points::new(self.used_blocks().map(part).collect()).map_err(Error::solver)
+        self.scale(&self.reshape(features))
     }
 
-    /// The points as one matrix.
-    pub(super) fn joined(&self, features: &Features) -> Result<Rows, Error> {
-        let points = self.points(features)?;
-        let parts = points.parts();
-        Ok(parts[1..].iter().fold(parts[0].clone(), |left, right| left.beside(right)))
+    /// The first half of [`Self::points`], which owes nothing to the labels.
+    pub(super) fn reshape(&self, features: &Features) -> Vec<Rows> {
+        self.parts.iter().map(|part| part.reshape(&features.blocks[part.block].rows)).collect()
+    }
+
+    /// The second half of [`Self::points`].
+    pub(super) fn scale(&self, reshaped: &[Rows]) -> Result<Points, Error> {
+        let parts = self.parts.iter().zip(reshaped).map(|(part, rows)| part.scale(rows));
+        Points::new(parts.collect()).map_err(Error::solver)
     }
 
     pub(super) fn save(&self, archive: &mut Writer, name: &str) {
-        archive.vector(&format!("{name}.gains"), &self.gains);
-        for (index, Scaling { knots, scales }) in self.blocks.iter().enumerate() {
-            archive.dense(&format!("{name}.knots{index}"), knots);
-            archive.vector(&format!("{name}.scales{index}"), scales);
+        let mut gains = vec![0.0; self.blocks];
+        for Part { block, knots, scales, gain } in &self.parts {
+            gains[*block] = *gain;
+            archive.dense(&format!("{name}.knots{block}"), knots);
+            archive.vector(&format!("{name}.scales{block}"), scales);
         }
+        archive.vector(&format!("{name}.gains"), &gains);
     }
 
     pub(super) fn load(
@@ -97,60 +116,67 @@ impl View {
         name: &str,
         shape: &ModelShape,
     ) -> Result<Self, Error> {
-        let blocks = shape.blocks.iter().enumerate().map(|(index, block)| {
-            Ok(Scaling {
-                knots: archive.dense(&format!("{name}.knots{index}"), block.cols, None)?,
-                scales: archive.vector(&format!("{name}.scales{index}"), block.cols)?,
-            })
-        });
         let gains = archive.vector(&format!("{name}.gains"), shape.blocks.len())?;
-        Ok(Self { blocks: blocks.collect::<Result<_, Error>>()?, gains })
+        let load_part = |(block, &gain): (usize, &f32)| {
+            let cols = shape.blocks[block].cols;
+            let knots = archive.dense(&format!("{name}.knots{block}"), cols, None)?;
+            let scales = archive.vector(&format!("{name}.scales{block}"), cols)?;
+            Ok(Part { block, knots, scales, gain })
+        };
+        let used = gains.iter().enumerate().filter(|&(_, &gain)| gain != 0.0);
+        Ok(Self { parts: used.map(load_part).collect::<Result<_, Error>>()?, blocks: gains.len() })
     }
 }
 
-impl Scaling {
-    fn fit(Block { kind, rows }: &Block, lens: Lens<'_>) -> Self {
-        let mut scaling =
-            Self { knots: Dense::zeros(rows.cols(), 0), scales: vec![1.0; rows.cols()] };
-        match (rows, kind, lens) {
-            (Rows::Dense(x), _, Lens::Balanced | Lens::Relevant(_)) => scaling.knots = quantiles(x),
-            (_, BlockKind::Numeric, Lens::Balanced) => scaling.scales = inverse_frequencies(rows),
-            // Text has the root of that weight already, from the encoder.
-            (_, BlockKind::Text, Lens::Balanced) => {
-                scaling.scales = inverse_frequencies(rows).into_iter().map(f32::sqrt).collect();
-            }
-            _ => {}
-        }
-        if let Lens::Relevant(truth) = lens {
-            let relevances = relevances(&scaling.scale_columns(rows), truth);
-            scaling.scales.iter_mut().zip(relevances).for_each(|(scale, factor)| *scale *= factor);
-        }
-        scaling
+impl Part {
+    fn normalised(mut self, reshaped: &Rows) -> Self {
+        self.gain = 1.0;
+        let spread = 2.0 * self.scale(reshaped).column_moments().1.iter().sum::<f64>();
+        Self { gain: if spread > 1e-12 { spread.sqrt().recip() as f32 } else { 1.0 }, ..self }
     }
 
-    fn scale_columns(&self, rows: &Rows) -> Rows {
-        rows.map_stored(|_, col, value| match self.knots.row(col) {
+    fn reshape(&self, rows: &Rows) -> Rows {
+        let Rows::Dense(values) = rows else {
             // The root keeps a word that is repeated from drowning the rest of its row.
-            [] if rows.is_sparse() => {
-                self.scales[col] * value.abs().min(1e12).sqrt().copysign(value)
+            return rows.map_stored(|_, _, value| value.abs().min(1e12).sqrt().copysign(value));
+        };
+        let mut values = values.clone();
+        values.par_rows_mut().for_each(|row| match self.knots.cols() {
+            0 => simd::map(row, |value| value.clamp(-WIDEST, WIDEST)),
+            _ => {
+                row.iter_mut().zip(self.knots.iter_rows()).for_each(|(v, k)| *v = rank(k, *v) - 0.5)
             }
-            [] => self.scales[col] * value.clamp(-WIDEST, WIDEST),
-            knots => self.scales[col] * (rank(knots, value) - 0.5),
-        })
+        });
+        values.into()
     }
 
-    fn apply(&self, rows: &Rows) -> Rows {
-        let scaled = self.scale_columns(rows);
-        if rows.is_sparse() { scaled.unit_rows() } else { scaled }
+    fn scale(&self, reshaped: &Rows) -> Rows {
+        let Rows::Dense(values) = reshaped else {
+            let unit = reshaped.scale_columns(&self.scales).unit_rows();
+            return unit.map_stored(|_, _, value| value * self.gain);
+        };
+        let mut values = values.clone();
+        values
+            .iter_rows_mut()
+            .for_each(|row| simd::update(row, &self.scales, |v, s| v * s * self.gain));
+        values.into()
     }
 }
 
+/// Each is the mean of five neighbouring values, so that none is a row's own.
 fn quantiles(x: &Dense) -> Dense {
     let rows: Vec<usize> = (0..x.rows()).step_by(x.rows().div_ceil(4096)).collect();
+    let count = KNOTS.min(rows.len() / CLUSTER_ROWS);
+    if count < 2 {
+        return Dense::zeros(x.cols(), 0);
+    }
     let mut columns = x.select_rows(&rows).transposed();
     columns.par_rows_mut().for_each(|column| column.sort_unstable_by(f32::total_cmp));
-    let (count, last) = (KNOTS.min(rows.len()), rows.len() - 1);
-    Dense::from_fn(x.cols(), count, |col, knot| columns[(col, knot * last / (count - 1).max(1))])
+    Dense::from_fn(x.cols(), count, |col, knot| {
+        let run =
+            &columns.row(col)[knot * (rows.len() - CLUSTER_ROWS) / (count - 1)..][..CLUSTER_ROWS];
+        (run.iter().copied().map(f64::from).sum::<f64>() / CLUSTER_ROWS as f64) as f32
+    })
 }
 
 /// Where `value` lies among the knots, from 0 to 1. Equal knots share their middle place.
@@ -177,10 +203,9 @@ fn inverse_frequencies(rows: &Rows) -> Vec<f32> {
 ///
 /// Chance alone gives each label's term a mean of that label's variance. Four times that is taken
 /// off, so that the noise of many unrelated labels does not drown the one that a keyword decides.
-fn relevances(rows: &Rows, truth: &Truth<'_>) -> Vec<f32> {
+fn relevances(rows: &Rows, targets: &Targets) -> Vec<f32> {
     const MOST_LABELS: usize = 512;
-    let truth = truth.select_labels(&truth.most_varied(MOST_LABELS));
-    let mut labels = truth.centred();
+    let mut labels = targets.select_labels(&targets.most_varied(MOST_LABELS)).centred();
     let shifts = labels.column_means();
     for row in labels.iter_rows_mut() {
         row.iter_mut().zip(&shifts).for_each(|(y, &shift)| *y -= shift as f32);

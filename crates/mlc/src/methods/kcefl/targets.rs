@@ -1,33 +1,30 @@
 //! The training labels as regression targets.
 
-use std::borrow::Cow;
-
 use mlc_linear::{KernelModel, KernelRidge};
 use mlc_matrix::{Dense, simd};
 
 use crate::Error;
 
-/// Times that unknown cells are replaced by their leave-one-out scores.
+/// Times that unknown cells are replaced by their held-out scores.
 const IMPUTATIONS: usize = 2;
 
 /// Label cells, and each label's share of the known ones.
 #[derive(Clone)]
-pub(super) struct Truth<'a> {
-    pub(super) cells: Cow<'a, Dense<Option<bool>>>,
+pub(super) struct Targets {
+    pub(super) cells: Dense<Option<bool>>,
     pub(super) means: Vec<f32>,
     /// Whether the labels as given have no unknown cell.
     pub(super) complete: bool,
 }
 
-impl<'a> Truth<'a> {
-    pub(super) fn new(cells: &'a Dense<Option<bool>>) -> Self {
-        let (means, complete) = (known_means(cells), !cells.as_slice().contains(&None));
-        Self { cells: Cow::Borrowed(cells), means, complete }
+impl Targets {
+    pub(super) fn new(cells: Dense<Option<bool>>) -> Self {
+        Self { means: known_means(&cells), complete: !cells.as_slice().contains(&None), cells }
     }
 
     /// A part has its own means: those of the whole would give away how common each label is in the rest.
     fn with_cells(&self, cells: Dense<Option<bool>>) -> Self {
-        Self { means: known_means(&cells), cells: Cow::Owned(cells), complete: self.complete }
+        Self { means: known_means(&cells), cells, complete: self.complete }
     }
 
     pub(super) fn select_rows(&self, rows: &[usize]) -> Self {
@@ -40,7 +37,7 @@ impl<'a> Truth<'a> {
 
     /// A copy in which every cell of `rows` is unknown.
     pub(super) fn hiding(&self, rows: &[usize]) -> Self {
-        let mut cells = Dense::clone(&self.cells);
+        let mut cells = self.cells.clone();
         rows.iter().for_each(|&row| cells.row_mut(row).fill(None));
         self.with_cells(cells)
     }
@@ -68,7 +65,7 @@ impl<'a> Truth<'a> {
     fn imputed(&self, ridge: &KernelRidge<'_>) -> Result<Dense, Error> {
         let mut targets = self.centred();
         for _ in 0..if self.complete { 0 } else { IMPUTATIONS } {
-            let (_, guesses) = ridge.leave_one_out(&targets).map_err(Error::solver)?;
+            let (_, guesses) = ridge.fit_and_hold_out(&targets).map_err(Error::solver)?;
             let cells = self.cells.as_slice().iter().zip(self.means.iter().cycle());
             let pairs = targets.as_mut_slice().iter_mut().zip(guesses.as_slice());
             for ((target, guess), (_, &mean)) in
@@ -87,39 +84,31 @@ impl<'a> Truth<'a> {
         Ok(model)
     }
 
-    /// [`Self::fit`], and each row's leave-one-out scores.
-    pub(super) fn leave_one_out(
+    /// [`Self::fit`], and each row's scores from the fit without its group.
+    pub(super) fn fit_and_hold_out(
         &self,
         ridge: &KernelRidge<'_>,
     ) -> Result<(KernelModel, Dense), Error> {
         let (mut model, mut scores) =
-            ridge.leave_one_out(&self.imputed(ridge)?).map_err(Error::solver)?;
+            ridge.fit_and_hold_out(&self.imputed(ridge)?).map_err(Error::solver)?;
         simd::axpy(&mut model.intercepts, 1.0, &self.means);
         scores.iter_rows_mut().for_each(|row| simd::axpy(row, 1.0, &self.means));
         Ok((model, scores))
     }
 
-    /// The squared leave-one-out error over the known cells.
-    ///
-    /// Unknown cells stay at their label's mean: imputed, they would hand a row's labels back to it,
-    /// and favour the sharpest kernel. That shrinks the scores, so they are stretched to fit.
-    pub(super) fn left_out_error(&self, ridge: &KernelRidge<'_>) -> Result<f64, Error> {
-        let targets = self.centred();
-        let (_, scores) = ridge.leave_one_out(&targets).map_err(Error::solver)?;
-        let pairs = targets.as_slice().iter().zip(scores.as_slice()).zip(self.cells.as_slice());
-        let known = pairs
-            .filter(|(_, cell)| cell.is_some())
-            .map(|((&y, &s), _)| (f64::from(y), f64::from(s)));
-        let [yy, ys, ss] =
-            known.fold([0.0; 3], |[yy, ys, ss], (y, s)| [yy + y * y, ys + y * s, ss + s * s]);
-        let stretch = if self.complete { 1.0 } else { (ys / ss).max(1.0) };
-        Ok(yy - 2.0 * stretch * ys + stretch * stretch * ss)
+    /// `Σ f(cell, its label's mean, its score)` over the known cells.
+    pub(super) fn sum_known(&self, scores: &Dense, f: impl Fn(f32, f32, f32) -> f32) -> f64 {
+        let row_sum = |(cells, scores): (&[Option<bool>], &[f32])| {
+            let cells = cells.iter().zip(&self.means).zip(scores);
+            let known = cells.filter_map(|((&y, &mean), &score)| Some(f(y?.into(), mean, score)));
+            f64::from(known.sum::<f32>())
+        };
+        self.cells.iter_rows().zip(scores.iter_rows()).map(row_sum).sum()
     }
 
-    /// The sum of squared differences from `scores`, over the known cells.
+    /// The sum of squared differences from `scores`, cut off at 0 and 1, over the known cells.
     pub(super) fn squared_error(&self, scores: &Dense) -> f64 {
-        let pairs = self.cells.as_slice().iter().zip(scores.as_slice());
-        pairs.filter_map(|(cell, score)| Some(f64::from(f32::from((*cell)?) - score).powi(2))).sum()
+        self.sum_known(scores, |y, _, score| (y - score.clamp(0.0, 1.0)).powi(2))
     }
 }
 

@@ -1,0 +1,172 @@
+//! Kernel ridge on one view, which several kinds of expert are made of.
+
+use mlc_data::Features;
+use mlc_linear::{Kernel, KernelModel, KernelRidge, KernelRidgeOptions, KernelRidgeParams, Points};
+use mlc_matrix::{Dense, Rows};
+use mlc_splits::Split;
+
+use super::expert::Expert;
+use crate::Error;
+use crate::archive::{Reader, Writer};
+use crate::learner::ModelShape;
+use crate::methods::kcefl::centres::{Cluster, centres, clusters};
+use crate::methods::kcefl::problem::{Problem, Tested};
+use crate::methods::kcefl::view::View;
+
+/// Larger groups are held out by fitting again, which then costs less.
+const LARGEST_GROUP: usize = 512;
+
+/// The widest points that get a linear term.
+const MOST_COLUMNS: usize = 4096;
+
+pub(super) struct KernelExpert {
+    pub(super) view: View,
+    pub(super) model: KernelModel,
+}
+
+/// How to solve kernel ridge on a problem's rows.
+#[derive(Clone, Copy)]
+pub(super) struct Ridge<'a> {
+    pub(super) problem: &'a Problem<'a>,
+    pub(super) params: KernelRidgeParams,
+    /// `None` for the exact kernel.
+    pub(super) clusters: Option<&'a [Cluster]>,
+}
+
+/// The clusters to build kernels on, or `None` if the settings ask for exact ones.
+pub(super) fn clusters_for(
+    problem: &Problem<'_>,
+    points: &Points,
+    most: usize,
+) -> Option<Vec<Cluster>> {
+    let is_exact = problem.params.keep_rows && problem.rows() <= problem.params.exact_rows;
+    (!is_exact).then(|| clusters(problem, points, problem.params.landmarks.unwrap_or(most)))
+}
+
+impl<'a> Ridge<'a> {
+    pub(super) fn with(&self, params: KernelRidgeParams) -> Self {
+        Self { params, ..*self }
+    }
+
+    /// The centres come from `all` points, as they owe nothing to the labels.
+    fn factorise(
+        &self,
+        all: &Points,
+        train: &'a Points,
+        groups: Option<&'a [u32]>,
+    ) -> Result<KernelRidge<'a>, Error> {
+        // On many sparse rows the linear term costs more than it adds to the support vector machine.
+        let is_slow = self.problem.rows() > self.problem.params.exact_rows
+            && all.parts().iter().any(Rows::is_sparse);
+        let has_linear = all.cols() <= MOST_COLUMNS && !is_slow;
+        let options = KernelRidgeOptions {
+            centres: self.clusters.map(|clusters| centres(all, clusters)).transpose()?,
+            // Half of the kernel's own linear part. The centres supply the rest.
+            linear: if has_linear { self.params.kernel.slope().max(1e-3) } else { 0.0 },
+            groups,
+            cancel: Some(self.problem.task.cancel),
+        };
+        self.params.factorise_with(train, options).map_err(Error::solver)
+    }
+
+    pub(super) fn fit(&self, points: &Points) -> Result<KernelModel, Error> {
+        self.problem.targets.fit(&self.factorise(points, points, None)?)
+    }
+
+    /// The scores of a split's test rows, from a fit on its training rows.
+    pub(super) fn test(&self, points: &Points, split: &Split) -> Result<Dense, Error> {
+        let (train, targets) =
+            (points.select_rows(&split.train), self.problem.targets.select_rows(&split.train));
+        let model = targets.fit(&self.factorise(points, &train, None)?)?;
+        Ok(model.predict(&points.select_rows(&split.test)))
+    }
+
+    /// The model and its held-out scores, for points that owe nothing to the labels.
+    pub(super) fn fit_and_hold_out(&self, points: &Points) -> Result<Tested<KernelModel>, Error> {
+        let Problem { folds, targets, .. } = self.problem;
+        let mut sizes = vec![0; points.rows()];
+        folds.groups().iter().for_each(|&group| sizes[group as usize] += 1);
+        if folds.in_time_order() || sizes.iter().any(|&size| size > LARGEST_GROUP) {
+            return self.problem.cross_fit(|| self.fit(points), |split| self.test(points, split));
+        }
+        let ridge = self.factorise(points, points, Some(folds.groups()))?;
+        if targets.complete {
+            return targets.fit_and_hold_out(&ridge);
+        }
+        // A row's labels fill its neighbours' unknown cells and would come back, so folds are hidden.
+        let model = targets.fit(&ridge)?;
+        let held_out = self.problem.held_out(|Split { test, .. }| {
+            Ok(targets.hiding(test).fit_and_hold_out(&ridge)?.1.select_rows(test))
+        });
+        Ok((model, held_out?))
+    }
+}
+
+impl KernelExpert {
+    pub(super) fn load(
+        archive: &Reader<'_>,
+        name: &str,
+        shape: &ModelShape,
+    ) -> Result<Box<dyn Expert>, Error> {
+        let view = View::load(archive, name, shape)?;
+        let model = load_model(archive, name, &view.widths(), shape.labels)?;
+        Ok(Box::new(Self { view, model }))
+    }
+}
+
+impl Expert for KernelExpert {
+    fn score(&self, features: &Features, _: &[Dense]) -> Result<Dense, Error> {
+        Ok(self.model.predict(&self.view.points(features)?))
+    }
+
+    fn save(&self, archive: &mut Writer, name: &str) {
+        self.view.save(archive, name);
+        save_model(&self.model, archive, name);
+    }
+
+    fn has_kernel(&self) -> bool {
+        true
+    }
+}
+
+pub(super) fn save_model(model: &KernelModel, archive: &mut Writer, name: &str) {
+    let family = match model.kernel {
+        Kernel::Gaussian(_) => "gaussian",
+        Kernel::Laplace(_) => "laplace",
+    };
+    archive.vector(&format!("{name}.{family}"), &[model.kernel.gamma()]);
+    for (index, part) in model.centres.parts().iter().enumerate() {
+        archive.rows(&format!("{name}.centres{index}"), part);
+    }
+    for (index, slopes) in model.slopes.iter().enumerate() {
+        archive.dense(&format!("{name}.slopes{index}"), slopes);
+    }
+    archive.dense(&format!("{name}.coefficients"), &model.coefficients);
+    archive.vector(&format!("{name}.intercepts"), &model.intercepts);
+}
+
+/// Reads a model whose points have parts of the given widths.
+pub(super) fn load_model(
+    archive: &Reader<'_>,
+    name: &str,
+    widths: &[usize],
+    outputs: usize,
+) -> Result<KernelModel, Error> {
+    let gamma = |family| archive.vector(&format!("{name}.{family}"), 1).map(|gamma| gamma[0]);
+    let kernel =
+        gamma("laplace").map(Kernel::Laplace).or(gamma("gaussian").map(Kernel::Gaussian))?;
+    let coefficients = archive.dense(&format!("{name}.coefficients"), None, outputs)?;
+    let centres = |(index, &width)| {
+        archive.rows(&format!("{name}.centres{index}"), coefficients.rows(), width)
+    };
+    let centres = widths.iter().enumerate().map(centres).collect::<Result<_, _>>()?;
+    let slopes = |(index, &width)| archive.dense(&format!("{name}.slopes{index}"), width, outputs);
+    let sloped = if archive.has(&format!("{name}.slopes0")) { widths } else { &[] };
+    Ok(KernelModel {
+        kernel,
+        centres: Points::new(centres).map_err(Error::damaged)?,
+        coefficients,
+        slopes: sloped.iter().enumerate().map(slopes).collect::<Result<_, _>>()?,
+        intercepts: archive.vector(&format!("{name}.intercepts"), outputs)?,
+    })
+}

@@ -1,0 +1,80 @@
+//! What every part of kCeFL learns from.
+
+use mlc_data::Features;
+use mlc_matrix::Dense;
+use mlc_splits::Split;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::params::KceflParams;
+use super::targets::Targets;
+use crate::folds::held_out_scores;
+use crate::learner::Task;
+use crate::{Error, Folds};
+
+/// A trained model, and its held-out scores of the training rows.
+pub(super) type Tested<T> = (T, Dense);
+
+pub(crate) struct Problem<'a> {
+    pub(super) params: &'a KceflParams,
+    pub(super) task: &'a Task<'a>,
+    pub(super) features: &'a Features,
+    pub(super) folds: &'a Folds,
+    pub(super) targets: Targets,
+    /// Empty if the rows are all of one group.
+    pub(super) splits: Vec<Split>,
+    /// The rows in a random order.
+    shuffled: Vec<usize>,
+}
+
+impl<'a> Problem<'a> {
+    pub(super) fn new(params: &'a KceflParams, task: &'a Task<'a>) -> Self {
+        let mut shuffled: Vec<usize> = (0..task.labels.rows()).collect();
+        shuffled.shuffle(&mut ChaCha8Rng::seed_from_u64(!task.seed));
+        Self {
+            params,
+            task,
+            features: task.features,
+            folds: task.folds,
+            targets: Targets::new(task.labels.to_dense()),
+            splits: task.folds.splits(params.folds),
+            shuffled,
+        }
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.shuffled.len()
+    }
+
+    /// `count` random rows, or all.
+    pub(super) fn sample(&self, count: usize) -> &[usize] {
+        &self.shuffled[..count.min(self.rows())]
+    }
+
+    /// The split with the most training rows, for a trial.
+    pub(super) fn trial_split(&self) -> Option<&Split> {
+        self.splits.iter().max_by_key(|split| split.train.len())
+    }
+
+    /// Gathers `score(split)`, the scores of each split's test rows. Other rows get the labels' means.
+    pub(super) fn held_out(
+        &self,
+        score: impl Fn(&Split) -> Result<Dense, Error> + Sync,
+    ) -> Result<Dense, Error> {
+        held_out_scores(&self.splits, self.rows(), &self.targets.means, |split| {
+            self.task.cancelled()?;
+            score(split)
+        })
+    }
+
+    /// Runs `fit` on all rows, and `score` on each split.
+    pub(super) fn cross_fit<T: Send>(
+        &self,
+        fit: impl FnOnce() -> Result<T, Error> + Send,
+        score: impl Fn(&Split) -> Result<Dense, Error> + Sync + Send,
+    ) -> Result<Tested<T>, Error> {
+        let (model, scores) = rayon::join(fit, || self.held_out(score));
+        Ok((model?, scores?))
+    }
+}
