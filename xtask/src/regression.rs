@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use mlc::Method;
 use mlc::metrics::Metric;
-use mlc_experiment::{Baseline, Experiment, Protocol, RunOptions, Splits};
+use mlc_experiment::{Baseline, Experiment, Protocol, Rules, RunOptions, Splits};
 
 use crate::datasets::DataArgs;
 use crate::progress::Bar;
@@ -36,8 +36,6 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         Some(Baseline::load(&path)?)
     };
     let experiment = Experiment {
-        datasets: &loaded.datasets,
-        methods: Method::all(),
         metrics: vec![
             Metric::MicroF1,
             Metric::MacroF1,
@@ -47,8 +45,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         protocol: Protocol {
             missing_rates: vec![0.0, 0.4],
             splits: Splits::Random { repeats: 3, test_fraction: 0.5 },
+            // Tuning would train each method five times, and hide a fault in its own rule.
+            rules: Rules::Paper,
             ..Protocol::default()
         },
+        ..Experiment::new(&loaded.datasets, Method::all())
     };
     let bar = Bar::new();
     let results = experiment

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::escape::line;
 use crate::files::{self, Stored};
-use crate::{Case, Error, Protocol, Results};
+use crate::{Case, Error, Protocol, Results, Rules};
 
 /// The mean scores of one run, and how far a later run may fall short of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,6 +96,11 @@ impl Baseline {
         })
     }
 
+    /// The rules that it was made under, which a run must follow to be checked against it.
+    pub fn rules(&self) -> Rules {
+        self.protocol.rules
+    }
+
     /// Writes the baseline as JSON.
     ///
     /// # Errors
@@ -115,11 +120,15 @@ impl Baseline {
     /// Compares every case that both have, on the metrics that the baseline holds.
     ///
     /// # Errors
-    /// If the splits differ, a shard is missing, or there is nothing to compare.
+    /// If the splits or rules differ, a shard is missing, or there is nothing to compare.
     pub fn check(&self, results: &Results) -> Result<Check, Error> {
         require_all_shards(results)?;
-        let missing_rates = self.protocol.missing_rates.clone();
-        if self.protocol != (Protocol { missing_rates, ..results.protocol.clone() }) {
+        let essence = |protocol: &Protocol| Protocol {
+            missing_rates: Vec::new(),
+            optimize: protocol.shared_target(),
+            ..protocol.clone()
+        };
+        if essence(&self.protocol) != essence(&results.protocol) {
             let (stored, run) = (&self.protocol, &results.protocol);
             return Err(Error::Baseline(format!(
                 "the baseline is for {stored}, but this run used {run}"

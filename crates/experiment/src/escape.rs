@@ -55,3 +55,12 @@ pub(crate) fn latex(text: &str) -> String {
 fn code_point(c: char) -> String {
     format!(r"\codepoint{{{:04X}}}", u32::from(c))
 }
+
+/// A file's name as a link's target, with no room for a scheme or for markup.
+pub(crate) fn relative_url(file: &str) -> String {
+    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    file.bytes().map(encode).collect()
+}

@@ -1,14 +1,12 @@
-//! What to compare, on which data, and how.
+//! What to compare, and on which data.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use mlc::data::Dataset;
 use mlc::metrics::Metric;
-use mlc::splits::{self, Split};
-use mlc::{Method, Target};
-use serde::{Deserialize, Serialize};
+use mlc::{Method, Origin, splits};
 
-use crate::{Error, MethodColumn, Results, RunOptions};
+use crate::{Classifier, Error, MethodColumn, PredictionFiles, Protocol, Splits};
 
 /// A data set and what the tables call it.
 #[derive(Clone, Debug)]
@@ -24,8 +22,16 @@ pub struct NamedDataset {
 pub struct Experiment<'a> {
     /// The data sets.
     pub datasets: &'a [NamedDataset],
+    /// Under [`Splits::Given`], the rows to test on for each data set. Otherwise none.
+    pub test_sets: &'a [Dataset],
     /// The methods. One may stand twice, with different settings.
     pub methods: Vec<Method>,
+    /// Further methods, which are tuned even if the others keep their papers' rules.
+    pub tuned_methods: Vec<Method>,
+    /// Your own methods.
+    pub classifiers: Vec<&'a dyn Classifier>,
+    /// Other tools' predictions for the `test_sets`.
+    pub predictions: Vec<PredictionFiles>,
     /// The metrics to report; all are measured. The first is plotted and tested pair by pair.
     pub metrics: Vec<Metric>,
     /// How rows are split and labels hidden.
@@ -43,37 +49,77 @@ impl<'a> Experiment<'a> {
             Metric::HammingLoss,
             Metric::AveragePrecision,
         ];
-        Self { datasets, methods, metrics, protocol: Protocol::default() }
-    }
-
-    /// Runs the jobs that the store does not hold yet. See [`run_all`](crate::run_all).
-    ///
-    /// # Errors
-    /// Those of [`Self::validate`], and if a data set cannot be split or the store not written.
-    pub fn run(&self, options: &RunOptions<'_>) -> Result<Results, Error> {
-        Ok(crate::run_all(&[self], options)?.swap_remove(0))
+        Self {
+            datasets,
+            test_sets: &[],
+            methods,
+            tuned_methods: Vec::new(),
+            classifiers: Vec::new(),
+            predictions: Vec::new(),
+            metrics,
+            protocol: Protocol::default(),
+        }
     }
 
     /// Checks the experiment without running it.
     ///
     /// # Errors
-    /// If a list is empty or holds something twice, or a rate or setting is out of range.
+    /// If a list is empty or holds something twice, a rate or setting is out of range, or the test
+    /// sets or the files of predictions do not fit the protocol.
     pub fn validate(&self) -> Result<(), Error> {
         distinct("data set", self.datasets.iter().map(|dataset| &dataset.name))?;
-        distinct("method", self.methods.iter().map(|method| MethodColumn::of(method).name))?;
+        distinct("method", self.columns().into_iter().map(|column| column.name))?;
         distinct("metric", self.metrics.iter())?;
         distinct("missing rate", self.protocol.missing_rates.iter())?;
-        self.methods.iter().try_for_each(Method::validate)?;
+        self.methods.iter().chain(&self.tuned_methods).try_for_each(Method::validate)?;
         if let Some(rate) = self.protocol.missing_rates.iter().find(|r| !(0.0..=1.0).contains(*r)) {
             return Err(Error::Invalid(splits::Error::Rate(*rate).to_string()));
         }
-        if matches!(self.protocol.splits, Splits::Random { repeats: 0, .. }) {
-            return Err(Error::Invalid(
-                "the number of repeats is 0, but must be at least 1".into(),
-            ));
-        }
-        Ok(())
+        let splits = self.protocol.splits;
+        require(splits.count() > 0, || "the number of splits is 0, but must be at least 1".into())?;
+        let given = matches!(splits, Splits::Given { .. });
+        let (wanted, found) = (if given { self.datasets.len() } else { 0 }, self.test_sets.len());
+        require(found == wanted, || {
+            format!("the number of test sets is {found}, but must be {wanted}")
+        })?;
+        self.predictions.iter().try_for_each(|files| {
+            require(given, || format!("the predictions of `{}` need a test set", files.name))?;
+            self.require_a_file_per_job(files)
+        })
     }
+
+    /// One file shown at every missing rate would pass for a method that missing labels never harm.
+    fn require_a_file_per_job(&self, files: &PredictionFiles) -> Result<(), Error> {
+        let Protocol { missing_rates, splits, .. } = &self.protocol;
+        let counts = [self.datasets.len(), missing_rates.len(), splits.count()];
+        let axes = counts.into_iter().zip(["data sets", "missing rates", "repeats"]);
+        axes.zip(PredictionFiles::PLACEHOLDERS).try_for_each(|((count, what), placeholder)| {
+            require(count == 1 || files.pattern.contains(placeholder), || {
+                let name = &files.name;
+                format!("`{name}` needs a file for each of {count} {what}: put {placeholder} in its path")
+            })
+        })
+    }
+
+    /// The tables' columns: the methods, the tuned methods, the classifiers and the predictions.
+    pub(crate) fn columns(&self) -> Vec<MethodColumn> {
+        let all_tuned = self.protocol.shared_target().is_some();
+        // Our own methods have no paper whose rule they could keep.
+        let stands_out = |method: &Method| !all_tuned && method.info().origin == Origin::Ours;
+        let methods = self.methods.iter().map(|m| MethodColumn::of(m, stands_out(m)));
+        let tuned = self.tuned_methods.iter().map(|method| {
+            let column = MethodColumn::of(method, true);
+            MethodColumn { name: format!("{} tuned", column.name), ..column }
+        });
+        let classifiers = self.classifiers.iter().map(|c| MethodColumn::external(&c.name(), ""));
+        let predictions =
+            self.predictions.iter().map(|files| MethodColumn::external(&files.name, " (as given)"));
+        methods.chain(tuned).chain(classifiers).chain(predictions).collect()
+    }
+}
+
+fn require(holds: bool, message: impl FnOnce() -> String) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Invalid(message())) }
 }
 
 fn distinct<T: PartialEq + Display>(
@@ -82,115 +128,8 @@ fn distinct<T: PartialEq + Display>(
 ) -> Result<(), Error> {
     let mut seen = Vec::new();
     for item in items {
-        if seen.contains(&item) {
-            return Err(Error::Invalid(format!("the {what} `{item}` is given twice")));
-        }
+        require(!seen.contains(&item), || format!("the {what} `{item}` is given twice"))?;
         seen.push(item);
     }
-    if seen.is_empty() {
-        return Err(Error::Invalid(format!("an experiment needs at least one {what}")));
-    }
-    Ok(())
-}
-
-/// How rows are split and labels hidden. Every method gets the same splits and the same masks.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Protocol {
-    /// The shares of the training rows' positive labels to hide, each from 0 to 1. Test labels
-    /// are never hidden. Default: only 0.
-    pub missing_rates: Vec<f64>,
-    /// Default: five random splits, with a quarter of the rows for testing.
-    pub splits: Splits,
-    /// Whether each label's positives are divided in proportion. Default false.
-    pub stratified: bool,
-    /// Fixes the splits, the masks and the methods' own random choices. Default 0.
-    pub seed: u64,
-    /// Tunes every method's decision rule for this metric, on training rows. Default none.
-    pub optimize: Option<Target>,
-}
-
-/// How a data set is divided into training and test rows.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Splits {
-    /// Independent splits.
-    Random {
-        /// How many.
-        repeats: usize,
-        /// The share of rows held out, strictly between 0 and 1.
-        test_fraction: f64,
-    },
-    /// Cross-validation with this many folds, at least 2.
-    Folds(usize),
-}
-
-impl Splits {
-    /// The number of splits.
-    pub fn count(self) -> usize {
-        match self {
-            Self::Random { repeats: count, .. } | Self::Folds(count) => count,
-        }
-    }
-}
-
-impl Default for Protocol {
-    fn default() -> Self {
-        let splits = Splits::Random { repeats: 5, test_fraction: 0.25 };
-        Self { missing_rates: vec![0.0], splits, stratified: false, seed: 0, optimize: None }
-    }
-}
-
-impl Protocol {
-    /// The seed of one split, of its masks and of the methods trained on it. It does not depend on
-    /// the number of splits, so more repeats reuse the stored ones.
-    pub(crate) fn seed_of(&self, split: usize) -> u64 {
-        // A wide stride keeps the splits of neighbouring seeds from coinciding.
-        self.seed.wrapping_add((split as u64) << 32)
-    }
-
-    pub(crate) fn divide(&self, data: &Dataset) -> Result<Vec<Split>, splits::Error> {
-        let dense = data.labels().to_dense();
-        let (cells, labels) = (dense.as_slice(), data.labels().cols());
-        match self.splits {
-            Splits::Folds(folds) if self.stratified => {
-                splits::stratified_folds(cells, labels, folds, self.seed)
-            }
-            Splits::Folds(folds) => splits::random_folds(data.rows(), folds, self.seed),
-            Splits::Random { repeats, test_fraction } => (0..repeats)
-                .map(|split| self.seed_of(split))
-                .map(|seed| {
-                    if self.stratified {
-                        splits::stratified_split(cells, labels, test_fraction, seed)
-                    } else {
-                        splits::random_split(data.rows(), test_fraction, seed)
-                    }
-                })
-                .collect(),
-        }
-    }
-}
-
-/// The splits, the seed and the tuning, as a phrase.
-impl Display for Protocol {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = if self.stratified { "stratified" } else { "random" };
-        match self.splits {
-            Splits::Folds(folds) => write!(f, "{folds} {kind} folds")?,
-            Splits::Random { repeats, test_fraction } => {
-                let plural = if repeats == 1 { "" } else { "s" };
-                let share = percent(test_fraction);
-                write!(f, "{repeats} {kind} split{plural} with {share} of the rows for testing")?;
-            }
-        }
-        write!(f, " (seed {}", self.seed)?;
-        if let Some(target) = self.optimize {
-            write!(f, ", decision rules tuned for {target}")?;
-        }
-        write!(f, ")")
-    }
-}
-
-/// `0.125` as `12.5%`.
-pub(crate) fn percent(share: f64) -> String {
-    format!("{}%", (share * 1000.0).round() / 10.0)
+    require(!seen.is_empty(), || format!("an experiment needs at least one {what}"))
 }

@@ -46,6 +46,12 @@ pub struct DatasetInfo {
     pub labels_per_row: f64,
     /// The number of different label sets.
     pub label_sets: usize,
+    /// Whether its rows have groups, which no split parts.
+    #[serde(default)]
+    pub grouped: bool,
+    /// Whether its rows have times, so that test rows are later than training rows.
+    #[serde(default)]
+    pub timed: bool,
 }
 
 /// A method as the tables show it.
@@ -54,29 +60,34 @@ pub struct DatasetInfo {
 pub struct MethodColumn {
     /// Its name and any changed settings, such as `ml-knn neighbours=5`.
     pub name: String,
-    /// Its title, origin and changed settings, such as `kCeFL (ours)`.
+    /// Its title, origin and changed settings, such as `LCFM (reconstruction)`.
     pub title: String,
-    /// The method, with all its settings.
-    pub method: Method,
+    /// The method, with all its settings; `None` for one from outside mlc.
+    pub method: Option<Method>,
+    /// Whether its decision rule is tuned although not every method's is.
+    #[serde(default)]
+    pub tuned: bool,
 }
 
 impl MethodColumn {
-    pub(crate) fn of(method: &Method) -> Self {
+    pub(crate) fn of(method: &Method, tuned: bool) -> Self {
         let info = method.info();
         let defaults =
             info.name.parse().map(|method: Method| method.settings()).unwrap_or_default();
         let changed = method.settings().into_iter().filter(|setting| !defaults.contains(setting));
         let changes: String = changed.map(|s| format!(" {}={}", s.key, s.value)).collect();
-        let origin = match info.origin {
-            Origin::Paper => "",
-            Origin::Reconstruction => " (reconstruction)",
-            Origin::Ours => " (ours)",
-        };
+        let origin = if info.origin == Origin::Reconstruction { " (reconstruction)" } else { "" };
+        let tuning = if tuned { " (tuned)" } else { "" };
         Self {
             name: format!("{}{changes}", info.name),
-            title: format!("{}{changes}{origin}", info.title),
-            method: method.clone(),
+            title: format!("{}{changes}{origin}{tuning}", info.title),
+            method: Some(method.clone()),
+            tuned,
         }
+    }
+
+    pub(crate) fn external(name: &str, remark: &str) -> Self {
+        Self { name: name.into(), title: format!("{name}{remark}"), method: None, tuned: false }
     }
 }
 
@@ -114,10 +125,10 @@ pub struct Measurement {
     pub achieved_rate: f64,
     /// The threads that the job had to itself.
     pub threads: usize,
-    /// The time to encode the training rows and fit.
-    pub train_seconds: f64,
-    /// The time to predict the test rows and score the predictions.
-    pub test_seconds: f64,
+    /// The time to encode the training rows and fit; `None` for predictions from a file.
+    pub train_seconds: Option<f64>,
+    /// The time to predict the test rows and score the predictions, if that is timed apart.
+    pub test_seconds: Option<f64>,
     /// Every metric that is defined on the test rows, by [key](Metric::key).
     pub scores: BTreeMap<String, f64>,
 }
@@ -224,13 +235,12 @@ impl Results {
                 let mut record = job.map(String::from).to_vec();
                 if let Some(done) = outcome.measurement() {
                     let cost = [
-                        done.achieved_rate,
-                        done.threads as f64,
+                        Some(done.achieved_rate),
+                        Some(done.threads as f64),
                         done.train_seconds,
                         done.test_seconds,
                     ];
-                    let numbers =
-                        cost.map(Some).into_iter().chain(Metric::ALL.map(|m| done.score(m)));
+                    let numbers = cost.into_iter().chain(Metric::ALL.map(|m| done.score(m)));
                     record.extend(numbers.map(|n| n.map(|n| n.to_string()).unwrap_or_default()));
                 }
                 record.resize(records[0].len(), String::new());
@@ -241,16 +251,16 @@ impl Results {
     }
 }
 
-mod metric_keys {
+pub(crate) mod metric_keys {
     use mlc::metrics::Metric;
     use serde::de::Error;
     use serde::{Deserialize, Deserializer, Serializer};
 
-    pub(super) fn serialize<S: Serializer>(metrics: &[Metric], to: S) -> Result<S::Ok, S::Error> {
+    pub(crate) fn serialize<S: Serializer>(metrics: &[Metric], to: S) -> Result<S::Ok, S::Error> {
         to.collect_seq(metrics.iter().map(|metric| metric.key()))
     }
 
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Metric>, D::Error> {
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Metric>, D::Error> {
         Vec::<String>::deserialize(from)?
             .iter()
             .map(|key| key.parse().map_err(Error::custom))

@@ -15,7 +15,7 @@ pub(super) fn section(tables: &Results, figures: Option<&Results>) -> Document {
     section.heading("The paper's claims");
     section.paragraph(
         "Each claim of the paper's section 4.3, in our words, and how we test it. A method's place is \
-         among the paper's six, by its mean rank over the paper's six metrics; kCeFL takes no part. \
+         among the paper's six, by its mean rank over the paper's six metrics; kCeFL and BR take no part. \
          One method beats another if it wins more of those metrics, over the missing rates, than it \
          loses. The verdicts compare means, with no test of significance.",
     );

@@ -22,7 +22,7 @@ const QUICK_DATASETS: [&str; 4] = ["emotions", "genbase", "medical", "synthetic"
 const QUICK_REPEATS: usize = 2;
 const FULL_OUT: &str = "target/tables";
 const PARTIAL_OUT: &str = "target/tables-partial";
-const DOCS: &str = "docs/results.md";
+const DOCS: &str = "docs";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -34,7 +34,7 @@ pub(crate) struct Args {
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     datasets: Vec<String>,
     /// Names from `mlc methods`; leaves out the simulation, and Figures 2 to 5 unless ucefl is
-    /// among them [default: the paper's six, and kcefl]
+    /// among them [default: the paper's six, kcefl, and br, which is tuned]
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     methods: Vec<Method>,
     /// Random splits of each data set [default: 10]
@@ -78,7 +78,9 @@ impl Args {
             self.repeats.unwrap_or(if self.quick { QUICK_REPEATS } else { paper::REPEATS });
         let mut tables = paper::tables(&loaded.datasets, repeats)?;
         if !self.methods.is_empty() {
-            tables.methods.clone_from(&self.methods);
+            let is_tuned = |method: &Method| tables.tuned_methods.contains(method);
+            (tables.tuned_methods, tables.methods) =
+                self.methods.iter().cloned().partition(is_tuned);
         }
         let has_ucefl = tables.methods.iter().any(|method| method.name() == "ucefl");
         let figures = has_ucefl.then(|| paper::figures(&loaded.datasets, repeats)).transpose()?;
@@ -158,7 +160,9 @@ pub(crate) fn write_docs(args: &DocsArgs) -> Result<()> {
         "the docs need every data set, but that run skipped {}",
         skipped[0].0
     );
-    report::of(&record).write_markdown(root().join(DOCS))?;
-    println!("wrote {DOCS} and its figures");
+    for (file, page) in report::pages(&record) {
+        page.write_markdown(root().join(DOCS).join(file))?;
+        println!("wrote {DOCS}/{file}");
+    }
     Ok(())
 }

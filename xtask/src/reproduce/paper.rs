@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use mlc::metrics::Metric;
-use mlc_experiment::{Experiment, NamedDataset, Protocol, Splits};
+use mlc_experiment::{Experiment, NamedDataset, Protocol, Rules, Splits};
 
 /// In the order of Tables 2 to 8. Figures 2 to 5 show them two at a time.
 pub(super) const DATASETS: [&str; 7] =
@@ -20,27 +20,32 @@ pub(super) const METRICS: [Metric; 6] = [
     Metric::MicroF1OfSums,
 ];
 
-/// Tables 2 to 8, with kCeFL and three usual metrics added.
+/// Tables 2 to 8, with kCeFL, a tuned BR and three usual metrics added.
 pub(super) fn tables(datasets: &[NamedDataset], repeats: usize) -> Result<Experiment<'_>> {
     let methods =
         METHODS.iter().chain(&["kcefl"]).map(|name| name.parse()).collect::<Result<_, _>>()?;
     let usual = [Metric::MicroF1, Metric::ExampleF1, Metric::AveragePrecision];
     let metrics = [&usual[..], &METRICS].concat();
-    Ok(Experiment { datasets, methods, metrics, protocol: protocol(repeats, 1.0 / 4.0) })
+    Ok(Experiment {
+        tuned_methods: vec!["br".parse()?],
+        metrics,
+        protocol: protocol(repeats, 1.0 / 4.0),
+        ..Experiment::new(datasets, methods)
+    })
 }
 
 /// Figures 2 to 5: covariance similarity against the cosine between label columns.
 pub(super) fn figures(datasets: &[NamedDataset], repeats: usize) -> Result<Experiment<'_>> {
     let methods = vec!["ucefl".parse()?, "cefl-cs".parse()?];
     Ok(Experiment {
-        datasets,
-        methods,
         metrics: METRICS.to_vec(),
         protocol: protocol(repeats, 1.0 / 3.0),
+        ..Experiment::new(datasets, methods)
     })
 }
 
 fn protocol(repeats: usize, test_fraction: f64) -> Protocol {
     let splits = Splits::Random { repeats, test_fraction };
-    Protocol { missing_rates: MISSING_RATES.to_vec(), splits, ..Protocol::default() }
+    let missing_rates = MISSING_RATES.to_vec();
+    Protocol { missing_rates, splits, rules: Rules::Paper, ..Protocol::default() }
 }

@@ -10,21 +10,55 @@ use super::record::{Circumstances, Record};
 use super::{claims, paper};
 use crate::datasets;
 
-pub(super) fn of(Record { tables, figures, circumstances }: &Record) -> Document {
+const SUMMARY_PAGE: &str = "results.md";
+const TABLES_PAGE: &str = "results-tables.md";
+const SIMULATION_PAGE: &str = "results-simulation.md";
+
+/// Everything in one document.
+pub(super) fn of(record: &Record) -> Document {
+    let mut report = summary(record);
+    report.append(full_tables(&record.tables));
+    record.circumstances.simulation.iter().for_each(|section| report.append(section.clone()));
+    report
+}
+
+/// The same as pages of the manual, each with its file's name. The long tables stand apart.
+pub(super) fn pages(record: &Record) -> Vec<(&'static str, Document)> {
+    let page = |title: &str, content: Document| {
+        let mut page = Document::new(title);
+        page.link("How these were made, and what they show", SUMMARY_PAGE);
+        page.append(content);
+        page
+    };
+    let mut summary = summary(record);
+    summary.heading("Full tables");
+    summary.link("Tables 2 to 8, average ranks and tests of significance", TABLES_PAGE);
+    let mut pages = vec![(TABLES_PAGE, page("Results in full", full_tables(&record.tables)))];
+    if let Some(simulation) = &record.circumstances.simulation {
+        summary
+            .link("The simulation of Ikuta et al., beside the published figures", SIMULATION_PAGE);
+        pages.push((SIMULATION_PAGE, page("Results of the simulation", simulation.clone())));
+    }
+    pages.push((SUMMARY_PAGE, summary));
+    pages
+}
+
+fn summary(Record { tables, figures, circumstances }: &Record) -> Document {
     let mut report = Document::new("Results");
     introduce(&mut report, circumstances);
     report.append(tables.failures());
     report.append(overview(tables));
     report.append(claims::section(tables, figures.as_ref()));
-    report.append(score_tables(tables));
     if let Some(figures) = figures {
         report.append(similarity_figures(figures));
     }
-    report.append(tables.ranking());
-    if let Some(simulation) = &circumstances.simulation {
-        report.append(simulation.clone());
-    }
     report
+}
+
+fn full_tables(results: &Results) -> Document {
+    let mut tables = score_tables(results);
+    tables.append(results.ranking());
+    tables
 }
 
 fn introduce(
@@ -35,8 +69,9 @@ fn introduce(
         "The experiments of Zhou et al. (2024), run with this project's implementations, and with \
          our kCeFL beside them. The copy of the paper that we worked from has lost the numbers in \
          its tables, so only the claims in its text can be checked. LCFM is a reconstruction from \
-         its abstract, and may differ from its authors' method. kCeFL tunes its threshold \
-         on the training rows, while the others keep their papers' rules.",
+         its abstract, and may differ from its authors' method. The paper's methods \
+         keep their own decision rules. kCeFL's is tuned on the training rows, which counts for \
+         much when labels are missing, so a BR that is tuned alike stands beside it.",
     );
     let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let time = time.map_or(String::new(), |time| format!(" in {}", HumanDuration(time)));
@@ -65,7 +100,7 @@ fn overview(results: &Results) -> Document {
         );
     }
     section.table(table);
-    let caption = "Micro-F1 against the missing rate asked for, mean ± sd over the splits.";
+    let caption = "Micro-F1 against the share of labels hidden, mean ± sd over the splits.";
     section.figure("micro-f1", caption, results.chart(&names(results), &[Metric::MicroF1]).draw());
     section
 }

@@ -93,3 +93,27 @@ fn failed_jobs_are_reported_and_fail_the_run() {
     assert_mentions(&printed.stdout, "Results on pets");
     assert_mentions(&printed.stderr, "jobs failed");
 }
+
+#[test]
+fn a_baseline_is_checked_under_the_rules_that_it_was_blessed_with() {
+    let scratch = Scratch::new();
+    let gate = format!("{COMPARE} --missing 0.4 --baseline base.json");
+    scratch.ok(&format!("{gate} --paper-rules --bless --tolerance 0"));
+    let printed = scratch.ok(&gate);
+    assert_mentions(&printed.stdout, "the papers' rules");
+    assert_mentions(&printed.stderr, "0 worse, 0 better");
+}
+
+#[test]
+fn another_tools_predictions_stand_beside_ours_on_a_given_test_file() {
+    let scratch = Scratch::new();
+    scratch.ok("split pets.csv --tags tags --out parts");
+    scratch.ok("train parts/train.csv --tags tags --method ml-knn -o model.mlc");
+    scratch.ok("predict model.mlc parts/test.csv --scores -o mine.csv");
+    let report = scratch
+        .ok("compare parts/train.csv --tags tags --test-file parts/test.csv --methods ml-knn \
+         --paper-rules --predictions mine=mine.csv");
+    assert_mentions(&report.stdout, "mine (as given)");
+    let row = scores(&report.stdout).into_iter().find(|row| row.contains(&"Micro-F1")).unwrap();
+    assert_eq!(row[row.len() - 2], row[row.len() - 1]);
+}

@@ -2,7 +2,7 @@
 
 use super::table::Value;
 use super::{Block, Cell, Document, Item, Table};
-use crate::escape::xml;
+use crate::escape::{relative_url, xml};
 
 const STYLE: &str = include_str!("page.css");
 
@@ -20,6 +20,9 @@ impl Document {
                     format!("<h2 id=\"section-{index}\">{}</h2>\n", xml(text))
                 }
                 Block::Paragraph(text) => format!("<p>{}</p>\n", xml(text)),
+                Block::Link { text, file } => {
+                    format!("<p><a href=\"{}\">{}</a></p>\n", relative_url(file), xml(text))
+                }
                 Block::Command(command) => format!("<pre><code>{}</code></pre>\n", xml(command)),
                 Block::List(items) => {
                     format!("<ul>\n{}</ul>\n", items.iter().map(item).collect::<String>())

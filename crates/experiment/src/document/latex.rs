@@ -15,6 +15,7 @@ impl Document {
         let blocks = self.blocks.iter().map(|block| match block {
             Block::Heading(text) => format!("\\section*{{{}}}\n\n", latex(text)),
             Block::Paragraph(text) => format!("{}\n\n", latex(text)),
+            Block::Link { text, file } => format!("{}: {}\n\n", latex(text), latex(file)),
             Block::Command(command) => format!("\\texttt{{{}}}\n\n", latex(command)),
             Block::List(items) => {
                 let items: String = items.iter().map(item).collect();

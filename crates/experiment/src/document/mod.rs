@@ -26,6 +26,7 @@ enum Block {
     Heading(String),
     Paragraph(String),
     Command(String),
+    Link { text: String, file: String },
     List(Vec<Item>),
     Table(Table),
     Figure(Figure),
@@ -71,6 +72,11 @@ impl Document {
     /// Adds one line to be typed in a shell.
     pub fn command(&mut self, line: impl Into<String>) {
         self.blocks.push(Block::Command(line.into()));
+    }
+
+    /// Adds a link to a file beside the document, as a paragraph of its own.
+    pub fn link(&mut self, text: impl Into<String>, file: impl Into<String>) {
+        self.blocks.push(Block::Link { text: text.into(), file: file.into() });
     }
 
     /// Adds a list, each entry a few words in bold and then the rest. An empty list adds nothing.

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::{Block, Cell, Document, Item, Table};
-use crate::escape::{line, markdown};
+use crate::escape::{line, markdown, relative_url};
 
 impl Document {
     /// GitHub's Markdown. Figures are links to `figures/NAME.svg`.
@@ -14,6 +14,7 @@ impl Document {
         let blocks = self.blocks.iter().map(|block| match block {
             Block::Heading(text) => format!("## {}", markdown(text)),
             Block::Paragraph(text) => markdown(text),
+            Block::Link { text, file } => format!("[{}]({})", markdown(text), relative_url(file)),
             Block::Command(command) => format!("```sh\n{}\n```", line(command)),
             Block::List(items) => items.iter().map(item).collect::<Vec<_>>().join("\n"),
             Block::Table(table) => format!("{}\n\n{}", markdown(&table.caption), pipe_table(table)),
@@ -30,6 +31,7 @@ impl Document {
         let blocks = self.blocks.iter().filter_map(|block| match block {
             Block::Heading(text) => Some(underlined(text, "-")),
             Block::Paragraph(text) => Some(line(text)),
+            Block::Link { text, file } => Some(line(&format!("{text}: {file}"))),
             Block::Command(command) => Some(format!("    {}", line(command))),
             Block::List(items) => Some(items.iter().map(item).collect::<Vec<_>>().join("\n")),
             Block::Table(table) => {

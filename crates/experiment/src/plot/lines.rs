@@ -16,13 +16,11 @@ const PANEL: Point = (290.0, 230.0);
 const MARGIN: f64 = 16.0;
 const LEGEND_ROW: f64 = 20.0;
 
-/// Panels that show the same series at the same x values, each on a vertical scale of its own.
+/// Panels that show the same series, each on scales of its own.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LineChart {
     /// What the horizontal axis shows.
     pub x_label: String,
-    /// Where the series were measured, ascending.
-    pub x: Vec<f64>,
     /// The series' names, for the legend.
     pub series: Vec<String>,
     /// The panels, row by row.
@@ -36,6 +34,8 @@ pub struct LineChart {
 pub struct Panel {
     /// Written above the axes.
     pub title: String,
+    /// Where the series were measured, ascending.
+    pub x: Vec<f64>,
     /// `values[series][x]`, drawn with a whisker of one deviation each way. `None` leaves a gap.
     pub values: Vec<Vec<Option<Summary>>>,
 }
@@ -79,7 +79,7 @@ impl LineChart {
             (x + 46.0, x + PANEL.0 - 14.0, y + 26.0, y + PANEL.1 - 48.0);
         let ends = panel.values.iter().flatten().flatten().flat_map(|&value| whisker(value));
         let vertical = Axis::covering(ends);
-        let horizontal = Axis::covering(self.x.iter().copied());
+        let horizontal = Axis::covering(panel.x.iter().copied());
         let x_at = |value| left + 10.0 + horizontal.share(value) * (right - left - 20.0);
         let y_at = |value| bottom - vertical.share(value) * (bottom - top);
 
@@ -100,7 +100,7 @@ impl LineChart {
             // Series stand slightly apart, so that their whiskers do not hide each other.
             let nudge = 10.0 * ((series as f64 + 0.5) / self.series.len() as f64 - 0.5);
             let mut previous = None;
-            for (&x, &value) in self.x.iter().zip(values) {
+            for (&x, &value) in panel.x.iter().zip(values) {
                 let point = value.map(|value| (x_at(x) + nudge, y_at(value.mean)));
                 if let (Some(point), Some(value)) = (point, value) {
                     canvas.line(

@@ -4,10 +4,12 @@ mod ranking;
 
 use mlc::metrics::Metric;
 
-use crate::experiment::percent;
 use crate::plot::{LineChart, Panel};
+use crate::protocol::percent;
 use crate::stats::Summary;
-use crate::{Case, Cell, Document, Measurement, Outcome, Results, Table};
+use crate::{
+    Case, Cell, DatasetInfo, Document, Measurement, Outcome, Results, Rules, Splits, Table,
+};
 
 impl Results {
     /// The whole comparison: the data sets, any failures, the ranks and tests, and each data set's
@@ -22,8 +24,9 @@ impl Results {
             report.heading(name);
             report.table(self.score_table(name));
             if self.protocol.missing_rates.len() > 1 {
-                let caption =
-                    format!("{name}: scores against the missing rate asked for, mean ± sd.");
+                let caption = format!(
+                    "{name}: scores against the share of training labels hidden, mean ± sd."
+                );
                 report.figure(
                     &format!("scores {name}"),
                     caption,
@@ -38,6 +41,7 @@ impl Results {
     /// A few sentences on the protocol, and on how to read the tables.
     pub fn describe(&self) -> String {
         let mut text = format!("Every method is trained and tested on the same {}.", self.protocol);
+        text += &self.describe_rules();
         if self.protocol.missing_rates != [0.0] {
             text += " The same positive training labels are hidden from each, and test labels never \
                      are. Every row and every label keeps a positive, so the share hidden can fall \
@@ -53,6 +57,31 @@ impl Results {
             }
             None => {}
         }
+        text
+    }
+
+    fn describe_rules(&self) -> String {
+        let mut text = String::from(match self.protocol.shared_target() {
+            Some(_) => {
+                " Each one's decision rule is tuned on held-out training rows, with the same \
+                 allowance for missing labels."
+            }
+            None => {
+                " Each keeps its paper's decision rule unless it is marked as tuned. Tuning counts \
+                 for much when labels are missing, so compare a tuned method with tuned ones."
+            }
+        });
+        let any = |has: fn(&DatasetInfo) -> bool| self.datasets.iter().any(has);
+        text += match (self.protocol.splits, self.protocol.rules) {
+            (Splits::Given { .. }, _) => "",
+            (Splits::Random { .. }, _) if any(|dataset| dataset.timed) => {
+                " Rows that have times are split once instead, and tested on the latest."
+            }
+            _ if any(|dataset| dataset.timed) => " Rows that have times are tested on later ones.",
+            _ if any(|dataset| dataset.grouped) => " A group of rows stays on one side of a split.",
+            (_, Rules::Tuned) => " Copies of a row stay on one side of a split.",
+            (_, Rules::Paper) => " Copies of a row may fall on both sides of a split.",
+        };
         text
     }
 
@@ -86,23 +115,24 @@ impl Results {
                 .iter()
                 .filter_map(|method| self.case(dataset, rate, &method.name))
                 .collect();
-            let mut push =
-                |title: String, higher_is_better, of: &dyn Fn(&Measurement) -> Option<f64>| {
-                    let mut cells: Vec<Cell> = cases.iter().map(|case| cell(case, of)).collect();
-                    Cell::mark_best(&mut cells, higher_is_better);
-                    let heads = [rate_heading(rate, &cases), arrowed(&title, higher_is_better)];
-                    table.push(heads.map(Cell::text).into_iter().chain(cells));
-                };
+            let mut push = |title: String,
+                            higher_is_better,
+                            of: &dyn Fn(&Measurement) -> Option<f64>| {
+                let mut cells: Vec<Cell> = cases.iter().map(|case| cell(case, of)).collect();
+                Cell::mark_best(&mut cells, higher_is_better);
+                let heads = [self.rate_heading(dataset, rate), arrowed(&title, higher_is_better)];
+                table.push(heads.map(Cell::text).into_iter().chain(cells));
+            };
             for &metric in &self.metrics {
                 push(metric.title().into(), metric.higher_is_better(), &|done| done.score(metric));
             }
-            push("Training, s".into(), false, &|done| Some(done.train_seconds));
-            push("Testing, s".into(), false, &|done| Some(done.test_seconds));
+            push("Training, s".into(), false, &|done| done.train_seconds);
+            push("Testing, s".into(), false, &|done| done.test_seconds);
         }
         table
     }
 
-    /// Scores against the missing rate, in a panel for each of `datasets` and `metrics`.
+    /// Scores against the share of labels hidden, in a panel for each of `datasets` and `metrics`.
     pub fn chart(&self, datasets: &[&str], metrics: &[Metric]) -> LineChart {
         let rates = &self.protocol.missing_rates;
         let panel = |dataset: &str, metric: Metric| {
@@ -111,18 +141,33 @@ impl Results {
             };
             let title = arrowed(metric.title(), metric.higher_is_better());
             Panel {
+                x: rates.iter().map(|&rate| self.hidden(dataset, rate).unwrap_or(rate)).collect(),
                 title: if datasets.len() > 1 { format!("{dataset}: {title}") } else { title },
                 values: self.methods.iter().map(|method| line(&method.name)).collect(),
             }
         };
         LineChart {
-            x_label: "Missing rate".into(),
-            x: rates.clone(),
+            x_label: "Share of labels hidden".into(),
             series: self.methods.iter().map(|method| method.title.clone()).collect(),
             panels: (datasets.iter())
                 .flat_map(|dataset| metrics.iter().map(|&metric| panel(dataset, metric)))
                 .collect(),
             columns: if metrics.len().is_multiple_of(3) { 3 } else { 4 },
+        }
+    }
+
+    /// The mean share of labels that could be hidden. All methods have the same masks.
+    fn hidden(&self, dataset: &str, rate: f64) -> Option<f64> {
+        let mut cases = self.methods.iter().filter_map(|m| self.case(dataset, rate, &m.name));
+        cases.find_map(|case| Some(case.summary(|done| Some(done.achieved_rate))?.mean))
+    }
+
+    fn rate_heading(&self, dataset: &str, rate: f64) -> String {
+        match self.hidden(dataset, rate) {
+            Some(hidden) if rate > 0.0 => {
+                format!("{} ({:.0}% hidden)", percent(rate), 100.0 * hidden)
+            }
+            _ => percent(rate),
         }
     }
 
@@ -156,16 +201,6 @@ fn cell(case: &Case, of: &dyn Fn(&Measurement) -> Option<f64>) -> Cell {
         (0, _) => Cell::summary(case.summary(of), 3),
         (failed, all) if failed == all => Cell::failed("failed"),
         (failed, all) => Cell::failed(format!("{failed} of {all} failed")),
-    }
-}
-
-/// The rate asked for, and the one achieved if that differs. All methods have the same masks.
-fn rate_heading(rate: f64, cases: &[&Case]) -> String {
-    match cases.iter().find_map(|case| case.summary(|done| Some(done.achieved_rate))) {
-        Some(achieved) if rate > 0.0 => {
-            format!("{} ({:.0}% hidden)", percent(rate), 100.0 * achieved.mean)
-        }
-        _ => percent(rate),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use mlc::metrics::Metric;
 
-use crate::experiment::percent;
 use crate::plot::critical_difference;
-use crate::stats::{Friedman, friedman, holm, wilcoxon};
+use crate::protocol::percent;
+use crate::stats::{Friedman, friedman, holm, is_tie, wilcoxon};
 use crate::{Cell, Document, MethodColumn, Results, Table};
 
 const ALPHA: f64 = 0.05;
@@ -62,10 +62,11 @@ impl Ranking<'_> {
     /// its splits, so ranking them apart would count the same evidence several times.
     fn losses(&self, metric: Metric, rates: &[f64]) -> Option<Vec<Vec<f64>>> {
         let sign = if metric.higher_is_better() { -1.0 } else { 1.0 };
-        let splits = self.results.protocol.splits.count();
         let of_method = |method: &MethodColumn| {
             let mut blocks = Vec::new();
             for dataset in &self.results.datasets {
+                let splits =
+                    self.results.case(&dataset.name, *rates.first()?, &method.name)?.splits.len();
                 let mut losses = vec![0.0; splits];
                 for &rate in rates {
                     let case = self.results.case(&dataset.name, rate, &method.name)?;
@@ -139,8 +140,8 @@ impl Ranking<'_> {
         let mut pairs = Vec::new();
         for (place, &first) in order.iter().enumerate() {
             for &second in &order[place + 1..] {
-                let leads: Vec<f64> =
-                    losses[second].iter().zip(&losses[first]).map(|(b, a)| b - a).collect();
+                let lead = |(&b, &a): (&f64, &f64)| if is_tie(a, b) { 0.0 } else { b - a };
+                let leads: Vec<f64> = losses[second].iter().zip(&losses[first]).map(lead).collect();
                 pairs.push((first, second, leads));
             }
         }

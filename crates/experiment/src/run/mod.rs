@@ -1,7 +1,6 @@
 //! Spreads jobs over the cores, and stores each as soon as it is done.
 
-mod job;
-mod plan;
+mod entry;
 mod progress;
 mod shard;
 mod store;
@@ -11,12 +10,11 @@ use std::sync::Mutex;
 use std::time::Instant;
 use std::{panic, thread};
 
-use job::Job;
-use plan::Plan;
+use entry::Entry;
 use progress::Tracker;
 use store::Store;
 
-use crate::{Error, Experiment, Outcome, Results};
+use crate::{Error, Experiment, Outcome, Results, Schedule};
 
 pub use progress::Progress;
 pub use shard::Shard;
@@ -30,11 +28,22 @@ pub struct RunOptions<'a> {
     /// A file is named for the data's content, the split, the missing rate, the method with its
     /// settings, the seed and the running executable. So a stale result is never reused, even if
     /// the code changed and its version did not, and all shards must run the same executable.
+    /// The jobs of your own classifiers and predictions are not kept.
     pub store: Option<PathBuf>,
     /// Runs only this share of the jobs. Default none: all of them.
     pub shard: Option<Shard>,
     /// Called at the start and after each job, by one thread at a time.
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
+}
+
+impl Experiment<'_> {
+    /// Runs the jobs that the store does not hold yet. See [`run_all`].
+    ///
+    /// # Errors
+    /// Those of [`Self::validate`], and if a data set cannot be split or the store not written.
+    pub fn run(&self, options: &RunOptions<'_>) -> Result<Results, Error> {
+        Ok(run_all(&[self], options)?.swap_remove(0))
+    }
 }
 
 /// Runs several experiments from one queue, and gives the results of each.
@@ -49,10 +58,11 @@ pub fn run_all(
     experiments: &[&Experiment<'_>],
     options: &RunOptions<'_>,
 ) -> Result<Vec<Results>, Error> {
-    let plans: Vec<Plan<'_>> =
-        experiments.iter().map(|e| Plan::new(e)).collect::<Result<_, _>>()?;
+    let schedules: Vec<Schedule> =
+        experiments.iter().map(|e| Schedule::new(e)).collect::<Result<_, _>>()?;
     let store = options.store.as_deref().map(Store::open).transpose()?;
-    let jobs: Vec<Job<'_>> = plans.iter().flat_map(Plan::jobs).collect();
+    let jobs: Vec<Entry<'_>> =
+        experiments.iter().zip(&schedules).flat_map(|(e, s)| Entry::all(e, s)).collect();
     let stored = |job| store.as_ref()?.load(job).map(Outcome::Done);
     let mut outcomes: Vec<Outcome> =
         jobs.iter().map(|job| stored(job).unwrap_or(Outcome::Pending)).collect();
@@ -82,7 +92,7 @@ pub fn run_all(
         outcomes[index] = outcome;
     }
     let mut outcomes = outcomes.into_iter();
-    Ok(plans.iter().map(|plan| plan.results(&mut outcomes)).collect())
+    Ok(schedules.iter().map(|schedule| schedule.results(&mut outcomes)).collect())
 }
 
 /// Calls `work` on each entry of `queue` in turn, from workers with a rayon pool each. The first

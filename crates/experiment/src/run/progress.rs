@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::job::Job;
+use super::entry::Entry;
 
 /// The state of a run, or of its shard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ struct Tally {
 
 impl<'a> Tracker<'a> {
     pub(super) fn new(
-        queue: impl Iterator<Item = &'a Job<'a>>,
+        queue: impl Iterator<Item = &'a Entry<'a>>,
         total: usize,
         listener: Option<&'a (dyn Fn(Progress) + Sync)>,
     ) -> Self {
@@ -51,7 +51,7 @@ impl<'a> Tracker<'a> {
         tracker
     }
 
-    pub(super) fn finished(&self, job: &'a Job<'a>, took: Duration) {
+    pub(super) fn finished(&self, job: &'a Entry<'a>, took: Duration) {
         self.update(|tallies| {
             tallies.entry(kind(job)).and_modify(|tally| {
                 tally.left -= 1;
@@ -72,8 +72,8 @@ impl<'a> Tracker<'a> {
     }
 }
 
-fn kind<'a>(job: &Job<'a>) -> (&'a str, &'a str) {
-    (&job.dataset.info.name, &job.method.name)
+fn kind<'a>(job: &Entry<'a>) -> (&'a str, &'a str) {
+    (&job.dataset().name, &job.column().name)
 }
 
 /// In seconds of one worker, or NaN before any job has run. A kind of job that has not run yet is

@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 
 use sha2::{Digest, Sha256};
 
-use super::job::Job;
-use crate::files::{self, Stored, io_error};
-use crate::{Error, Measurement};
+use super::entry::Entry;
+use crate::files::{self, Stored, hex, io_error};
+use crate::{Error, Job, Measurement};
 
 impl Stored for Measurement {
     const FORMAT: &'static str = "mlc-job";
@@ -27,18 +27,21 @@ impl Store {
     }
 
     /// A file that is missing or cannot be read only means that the job runs again.
-    pub(super) fn load(&self, job: &Job<'_>) -> Option<Measurement> {
-        files::read_json(&self.path(job)).ok()
+    pub(super) fn load(&self, entry: &Entry<'_>) -> Option<Measurement> {
+        files::read_json(&self.path(entry)?).ok()
     }
 
-    pub(super) fn save(&self, job: &Job<'_>, measurement: &Measurement) -> Result<(), Error> {
-        files::write_json(&self.path(job), measurement)
+    pub(super) fn save(&self, entry: &Entry<'_>, measurement: &Measurement) -> Result<(), Error> {
+        self.path(entry).map_or(Ok(()), |path| files::write_json(&path, measurement))
     }
 
-    fn path(&self, job: &Job<'_>) -> PathBuf {
-        let mut key = self.build.clone();
-        job.identify(&mut key);
-        self.folder.join(format!("{}-{}.json", job.method.method.name(), &hex(key)[..32]))
+    /// A method from outside has none, as nothing here would show that it has changed.
+    fn path(&self, entry: &Entry<'_>) -> Option<PathBuf> {
+        let job = Job { dataset: 0, column: 0, ..entry.job() };
+        let (method, checksum) = (job.method.as_ref()?, &entry.dataset().checksum);
+        // The text need only be stable within one executable, which is part of the key.
+        let key = self.build.clone().chain_update(format!("{checksum} {job:?}"));
+        Some(self.folder.join(format!("{}-{}.json", method.name(), &hex(key)[..32])))
     }
 }
 
@@ -52,8 +55,4 @@ fn build() -> Result<&'static Sha256, Error> {
     let path = std::env::current_exe().map_err(io_error("find", Path::new("this program")))?;
     let executable = fs::read(&path).map_err(io_error("read", &path))?;
     Ok(BUILD.get_or_init(|| Sha256::new_with_prefix(executable)))
-}
-
-pub(super) fn hex(hasher: Sha256) -> String {
-    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

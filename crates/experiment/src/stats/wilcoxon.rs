@@ -18,8 +18,9 @@ pub struct Wilcoxon {
 
 /// Tests whether paired `differences` are centred on zero.
 ///
-/// Zeros and NaNs are dropped. The p-value is exact for up to 50 differences, tied ones included,
-/// and comes from the normal approximation with a correction for ties above that.
+/// Zeros and NaNs are dropped, and sizes that differ only by rounding error tie. The p-value is
+/// exact for up to 50 differences, tied ones included, and comes from
+/// the normal approximation with a correction for ties above that.
 pub fn wilcoxon(differences: &[f64]) -> Wilcoxon {
     let signed: Vec<f64> = differences.iter().copied().filter(|d| d.abs() > 0.0).collect();
     let Ranks { ranks, ties } = Ranks::of(&signed.iter().map(|d| d.abs()).collect::<Vec<_>>());

@@ -1,16 +1,18 @@
 //! Tests of the public interface.
 
 mod baseline;
+mod external;
 mod formats;
 mod plots;
 mod report;
+mod rules;
 mod runner;
 mod stats;
 mod stored;
 
 use mlc::Method;
 use mlc::data::{SyntheticParams, synthetic};
-use mlc_experiment::{Experiment, NamedDataset, Splits};
+use mlc_experiment::{Experiment, NamedDataset, Rules, Splits};
 
 fn dataset(name: &str, seed: u64) -> NamedDataset {
     let params = SyntheticParams { rows: 48, features: 6, labels: 4, seed, sparse: false };
@@ -27,11 +29,12 @@ fn method(description: &str) -> Method {
     method
 }
 
-/// Two splits at two missing rates: four jobs for each data set and method.
+/// Two splits at two missing rates, under the papers' rules: four jobs for each data set and method.
 fn experiment<'a>(datasets: &'a [NamedDataset], methods: &[&str]) -> Experiment<'a> {
     let mut experiment = Experiment::new(datasets, methods.iter().map(|m| method(m)).collect());
     experiment.protocol.missing_rates = vec![0.0, 0.3];
     experiment.protocol.splits = Splits::Random { repeats: 2, test_fraction: 0.25 };
+    experiment.protocol.rules = Rules::Paper;
     experiment
 }
 

@@ -21,9 +21,9 @@ fn position(svg: &Svg, text: &str) -> (f64, f64) {
 
 fn chart(means: [Option<f64>; 3]) -> Svg {
     let values = vec![means.map(|mean| Some(Summary { mean: mean?, sd: None })).to_vec()];
-    let panels = vec![Panel { title: "F1".into(), values }];
+    let panels = vec![Panel { title: "F1".into(), x: vec![0.0, 0.2, 0.6], values }];
     let (x_label, series) = ("rate".into(), vec![AWKWARD.into()]);
-    LineChart { x_label, x: vec![0.0, 0.2, 0.6], series, panels, columns: 3 }.draw()
+    LineChart { x_label, series, panels, columns: 3 }.draw()
 }
 
 #[test]

@@ -58,8 +58,9 @@ fn origins_and_achieved_rates_are_shown_and_results_read_back() {
     let figures = ["figures/scores-a.svg", "figures/critical-difference.svg"];
     for file in tables.into_iter().chain(figures).chain(["report.tex", "report.html"]) {
         let text = read(file);
-        assert!(text.contains("kCeFL (ours)") && text.contains("LCFM (reconstruction)"), "{file}");
+        assert!(text.contains("kCeFL (tuned)") && text.contains("LCFM (reconstruction)"), "{file}");
         assert!(!text.contains("kCeFL,") && !text.contains("LCFM,"), "{file}");
+        assert!(!text.contains("(ours)"), "{file}");
     }
     assert!(read("report.md").contains("% hidden)"));
     assert_eq!(read("results.csv").lines().count(), 1 + 8);

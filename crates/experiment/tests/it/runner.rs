@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use mlc::metrics::Metric;
 use mlc::splits::{hide_labels, random_split};
 use mlc::{Model, Target};
-use mlc_experiment::{Experiment, Progress, Results, RunOptions, Shard, Splits};
+use mlc_experiment::{Experiment, Progress, Results, Rules, RunOptions, Shard, Splits};
 use tempfile::tempdir;
 
 use crate::{dataset, experiment, method, unlabelled};
@@ -97,6 +97,7 @@ fn a_result_is_reused_only_for_the_same_inputs() {
     assert_eq!(reused(&edited, |_| {}), 0);
     assert_eq!(reused(&original, |e| e.methods = vec![method("ml-knn neighbours=3")]), 0);
     assert_eq!(reused(&original, |e| e.protocol.seed = 1), 0);
+    assert_eq!(reused(&original, |e| e.protocol.rules = Rules::Tuned), 0);
     assert_eq!(reused(&original, |e| e.protocol.stratified = true), 0);
     assert_eq!(reused(&original, |e| e.protocol.optimize = Some(Target::MacroF1)), 0);
     assert_eq!(reused(&original, |e| e.protocol.splits = Splits::Folds(2)), 0);

@@ -63,3 +63,9 @@ fn the_deviation_is_the_sample_one() {
     assert_eq!(Summary::of(&[4.0]), Some(Summary { mean: 4.0, sd: None }));
     assert_eq!(Summary::of(&[]), None);
 }
+
+#[test]
+fn differences_tie_whatever_their_rounding() {
+    let rounded = [0.3 - 0.2, 0.1 - 0.2, 0.8 - 0.7, 0.9 - 0.7, 0.4 - 0.6, 0.5];
+    assert_eq!(wilcoxon(&rounded), wilcoxon(&[1.0, -1.0, 1.0, 2.0, -2.0, 5.0]));
+}

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use mlc_experiment::{Baseline, Results};
+use mlc_experiment::{Baseline, Results, Rules};
 
 use crate::console::Console;
 use crate::files::Inputs;
@@ -54,6 +54,10 @@ impl GateArgs {
 }
 
 impl Gate<'_> {
+    pub(super) fn rules(&self) -> Option<Rules> {
+        if let Self::Check(baseline) = self { Some(baseline.rules()) } else { None }
+    }
+
     pub(super) fn apply(self, results: &Results, console: Console) -> Result<()> {
         match self {
             Self::Bless { path, tolerance } => {

@@ -7,25 +7,28 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use indicatif::HumanDuration;
 use mlc::Target;
+use mlc::data::{Dataset, Encoder};
 use mlc::metrics::Metric;
 use mlc_experiment::{
-    Experiment, NamedDataset, Progress, Protocol, Results, RunOptions, Shard, Splits,
+    Experiment, NamedDataset, PredictionFiles, Progress, Protocol, Results, Rules, RunOptions,
+    Shard, Splits,
 };
 
-use self::gate::GateArgs;
+use self::gate::{Gate, GateArgs};
 use self::lineup::LineupArgs;
 use crate::console::{Console, counted};
 use crate::exit::{is_closed_pipe, usage};
 use crate::files::{Inputs, STANDARD_STREAM, is_packed, print};
-use crate::options::{ReadArgs, Sampling, at_least, fraction, rate};
+use crate::options::{Assignment, ReadArgs, Sampling, at_least, fraction, rate, read_with};
 
 const EXAMPLES: &str = "\
-Every method gets the same splits and the same hidden labels. With --out, each job is saved as it
-ends, so the same command resumes an interrupted run.
+Every method gets the same splits, the same hidden labels and the same tuning. With --out, each job
+is saved as it ends, so the same command resumes an interrupted run.
 
 Examples:
   mlc compare emotions.arff enron.arff --methods all --missing 0,0.4 --out report
   mlc compare emotions.arff --methods ucefl --set ucefl.rounds=1 --set ucefl.rounds=5
+  mlc compare scene-train.arff --test-file scene-test.arff --predictions mine=scores.csv
   mlc compare tickets.csv --tags tags --methods kcefl --baseline baseline.json";
 
 /// Compare methods on the same splits, with significance tests and plots
@@ -43,9 +46,9 @@ pub(crate) struct Compare {
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = rate, default_value = "0")]
     missing: Vec<f64>,
 
-    /// The number of independent splits
-    #[arg(long, value_name = "N", value_parser = at_least::<1>, default_value_t = 5)]
-    repeats: usize,
+    /// The number of independent splits [default: 5, or 1 with --test-file]
+    #[arg(long, value_name = "N", value_parser = at_least::<1>)]
+    repeats: Option<usize>,
 
     /// The share of rows that each of them tests on
     #[arg(long, value_name = "SHARE", value_parser = fraction, default_value_t = 0.25)]
@@ -56,6 +59,14 @@ pub(crate) struct Compare {
     #[arg(conflicts_with_all = ["repeats", "test"])]
     folds: Option<usize>,
 
+    /// Train on all of DATA and test on this file; give one for each data file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "test", "sampling"])]
+    test_file: Vec<PathBuf>,
+
+    /// Add another tool's predictions for the test file; FILE may hold {missing}, {repeat}, {data}
+    #[arg(long, value_name = "NAME=FILE", requires = "test_file")]
+    predictions: Vec<Assignment>,
+
     /// How rows are drawn; stratified keeps each label's frequency in every part
     #[arg(long, default_value = "random")]
     sampling: Sampling,
@@ -64,9 +75,13 @@ pub(crate) struct Compare {
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = metric)]
     metrics: Vec<Metric>,
 
-    /// Tune every method's choice of labels for this metric, as `mlc train` does
+    /// Tune every method's choice of labels for this metric [default: micro-f1]
     #[arg(long, value_name = "METRIC")]
     optimize: Option<Target>,
+
+    /// Keep each paper's own decision rule, and split without looking for copies
+    #[arg(long)]
+    paper_rules: bool,
 
     /// Fixes every random choice
     #[arg(long, value_name = "N", default_value_t)]
@@ -90,13 +105,20 @@ pub(crate) struct Compare {
 impl Compare {
     pub(crate) fn run(self, console: Console) -> Result<()> {
         let methods = self.lineup.methods()?;
+        let predictions = self.predictions.iter().map(|given| PathBuf::from(&given.value));
+        let files = [self.data.clone(), self.test_file.clone(), predictions.collect()].concat();
         if let Some(out) = &self.out {
-            protect(&self.read.inputs(self.data.iter().chain(self.gate.path())), out)?;
+            protect(&self.read.inputs(files.iter().chain(self.gate.path())), out)?;
         }
-        let gate = self.gate.open(&self.read.inputs(&self.data))?;
+        let gate = self.gate.open(&self.read.inputs(&files))?;
         let datasets = self.read_datasets(console)?;
-        let mut experiment =
-            Experiment { protocol: self.protocol(), ..Experiment::new(&datasets, methods) };
+        let test_sets = self.read_test_sets(&datasets, console)?;
+        let mut experiment = Experiment {
+            test_sets: &test_sets,
+            predictions: self.predictions.iter().map(prediction_files).collect(),
+            protocol: self.protocol(gate.as_ref().and_then(Gate::rules)),
+            ..Experiment::new(&datasets, methods)
+        };
         if !self.metrics.is_empty() {
             experiment.metrics.clone_from(&self.metrics);
         }
@@ -119,14 +141,20 @@ impl Compare {
         Ok(())
     }
 
-    fn protocol(&self) -> Protocol {
-        let repeated = Splits::Random { repeats: self.repeats, test_fraction: self.test };
+    /// A run that is checked against a baseline follows the rules that it was blessed with.
+    fn protocol(&self, blessed: Option<Rules>) -> Protocol {
+        let repeated = if self.test_file.is_empty() {
+            Splits::Random { repeats: self.repeats.unwrap_or(5), test_fraction: self.test }
+        } else {
+            Splits::Given { repeats: self.repeats.unwrap_or(1) }
+        };
         Protocol {
             missing_rates: self.missing.clone(),
             splits: self.folds.map_or(repeated, Splits::Folds),
             stratified: self.sampling == Sampling::Stratified,
             seed: self.seed,
             optimize: self.optimize,
+            rules: if self.paper_rules { Rules::Paper } else { blessed.unwrap_or_default() },
         }
     }
 
@@ -139,6 +167,24 @@ impl Compare {
             Ok(NamedDataset { name, data: self.read.read(path, console)? })
         };
         self.data.iter().map(read).collect()
+    }
+
+    /// Each is read as its training file was.
+    fn read_test_sets(&self, datasets: &[NamedDataset], console: Console) -> Result<Vec<Dataset>> {
+        if ![0, datasets.len()].contains(&self.test_file.len()) {
+            return Err(usage("give one --test-file for each data file, in the same order"));
+        }
+        let options = self.read.options()?;
+        let read = |(path, NamedDataset { data, .. }): (&PathBuf, &NamedDataset)| {
+            let test = read_with(console, || Encoder::fit(data)?.read(path, &options))?;
+            let unseen = test.labels_named(data.label_names()).unseen.len();
+            console.notes((unseen > 0).then(|| {
+                let (labels, file) = (counted(unseen, "label"), path.display());
+                format!("{labels} of {file} that training lacks: left out for every method")
+            }));
+            Ok(test)
+        };
+        self.test_file.iter().zip(datasets).map(read).collect()
     }
 
     fn run_jobs(&self, experiment: &Experiment<'_>, console: Console) -> Result<Results> {
@@ -166,6 +212,10 @@ impl Compare {
         }
         Ok(())
     }
+}
+
+fn prediction_files(Assignment { key, value }: &Assignment) -> PredictionFiles {
+    PredictionFiles { name: key.clone(), pattern: value.clone() }
 }
 
 fn metric(name: &str) -> Result<Metric, String> {
