@@ -37,6 +37,24 @@ def csv(bench: Bench, names: Sequence[str]) -> None:
         compare(name, bench.driver("read", f"{name}/train.csv"), peers)
 
 
+def parquet(bench: Bench, names: Sequence[str]) -> None:
+    """Reading a Parquet file that pandas wrote."""
+    comparison_header()
+    for name in names:
+        bench.peer("reading.export", name, 0)
+        peer = bench.peer("reading.parquet", name)
+        compare(name, bench.driver("read", f"{name}/train.parquet"), [("pandas", peer, 0.67)])
+
+
+def workbook(bench: Bench, names: Sequence[str]) -> None:
+    """Reading a workbook that pandas wrote."""
+    comparison_header()
+    for name in names:
+        bench.peer("reading.export", name, 1)
+        peer = bench.peer("reading.workbook", name)
+        compare(name, bench.driver("read", f"{name}/train.xlsx"), [("openpyxl", peer, 5)])
+
+
 def tfidf(bench: Bench, names: Sequence[str]) -> None:
     """Learning a vocabulary and turning the same texts into TF-IDF rows."""
     comparison_header()

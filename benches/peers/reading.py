@@ -41,6 +41,37 @@ def csv(folder: Path, arrow: float) -> Outcome:
     return Outcome(seconds, f"{len(frame)} rows")
 
 
+def parquet(folder: Path) -> Outcome:
+    import pandas
+
+    seconds, frame = best_time(lambda: pandas.read_parquet(folder / "train.parquet"))
+    return Outcome(seconds, f"{len(frame)} rows")
+
+
+def workbook(folder: Path) -> Outcome:
+    """In openpyxl's fastest mode, which only streams the values."""
+    import openpyxl
+
+    def read() -> int:
+        book = openpyxl.load_workbook(folder / "train.xlsx", read_only=True, data_only=True)
+        return len(list(book.worksheets[0].values)) - 1
+
+    seconds, rows = best_time(read)
+    return Outcome(seconds, f"{rows} rows")
+
+
+def export(folder: Path, as_workbook: float) -> Outcome:
+    """Has pandas write the file that both sides then read."""
+    import pandas
+
+    frame = pandas.read_csv(folder / "train.csv")
+    if as_workbook:
+        frame.to_excel(folder / "train.xlsx", index=False)
+    else:
+        frame.to_parquet(folder / "train.parquet")
+    return Outcome(0, f"{len(frame)} rows")
+
+
 def tfidf(folder: Path) -> Outcome:
     """Set as mlc's: words and pairs of words that occur in two texts, with logarithmic counts."""
     import pandas

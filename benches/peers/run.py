@@ -33,6 +33,8 @@ SUITES = {
     "arff": Suite(comparisons.arff, ["scene", "bibtex"]),
     "libsvm": Suite(comparisons.libsvm, ["scene", "bibtex"]),
     "csv": Suite(comparisons.csv, ["scene", "bibtex"], ["train.csv"]),
+    "parquet": Suite(comparisons.parquet, ["scene", "bibtex", "goemotions"], ["train.csv"]),
+    "workbook": Suite(comparisons.workbook, ["scene", "goemotions"], ["train.csv"]),
     "tfidf": Suite(comparisons.tfidf, ["goemotions"], ["train.arff", "train.csv"]),
     "similarity": Suite(comparisons.similarity, ["medical", "enron", "corel5k"]),
     "lbfgs": Suite(comparisons.lbfgs),
