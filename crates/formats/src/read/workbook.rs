@@ -59,6 +59,9 @@ pub(super) fn read(file: Arc<[u8]>, options: &ReadOptions) -> Result<Table, Faul
     if let (true, &[first, .., last]) = (options.no_header, &cols[..]) {
         cols = (first..=last).collect();
     }
+    if options.keep_blank_rows {
+        rows = with_blank_rows(rows)?;
+    }
     limits::check("cells", rows.len().saturating_mul(cols.len()), MOST_CELLS)?;
     let mut names: Vec<String> = (1..=cols.len()).map(|number| number.to_string()).collect();
     if !options.no_header {
@@ -82,6 +85,18 @@ pub(super) fn read(file: Arc<[u8]>, options: &ReadOptions) -> Result<Table, Faul
     let header = (!options.no_header).then_some(top);
     let original = Original::Workbook(Placement { file, sheet, header, cols });
     Ok(Table { lines, notes, no_header: options.no_header, original, ..table })
+}
+
+/// `rows` with the blank ones that lie between them.
+fn with_blank_rows(rows: Vec<Row>) -> Result<Vec<Row>, Fault> {
+    let mut all = Vec::<Row>::with_capacity(rows.len());
+    for row in rows {
+        limits::check("rows", row.line, limits::ROWS)?;
+        let next = all.last().map_or(row.line, |last| last.line + 1);
+        all.extend((next..row.line).map(|line| Row { line, cells: Vec::new() }));
+        all.push(row);
+    }
+    Ok(all)
 }
 
 /// A row's cell in each of `cols`.

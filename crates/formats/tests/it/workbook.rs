@@ -39,6 +39,8 @@ fn the_sheet_and_the_header_are_found_and_cells_keep_their_types() {
         ["it crashes".into(), Cell::Float(12.5), Cell::Bool(true)]
     );
     assert_eq!(table.line(1), 6);
+    let all = read(&ReadOptions { keep_blank_rows: true, ..expecting(&["tags"]) }).unwrap();
+    assert_eq!((all.rows(), &*rows(&all)[1]), (3, "|||||"));
 }
 
 #[test]
