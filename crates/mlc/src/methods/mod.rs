@@ -11,6 +11,7 @@ mod clustered_reduction;
 mod dbr;
 mod feedback;
 mod kcefl;
+mod label_tree;
 mod lcfm;
 mod llsf_dl;
 mod logistic;
@@ -27,6 +28,7 @@ pub use chains::ChainsParams;
 pub use clustered_reduction::{ClusteredReductionParams, JiYeParams};
 pub use dbr::DbrParams;
 pub use kcefl::KceflParams;
+pub use label_tree::LabelTreeParams;
 pub use lcfm::LcfmParams;
 pub use llsf_dl::LlsfDlParams;
 pub use logistic::LogisticSettings;
@@ -72,6 +74,7 @@ macro_rules! methods {
 methods! {
     Kcefl(KceflParams) = kcefl::KCEFL,
     Trees(TreesParams) = trees::TREES,
+    LabelTree(LabelTreeParams) = label_tree::LABEL_TREE,
     Ucefl(UceflParams) = ucefl::UCEFL,
     Cefl(UceflParams) = ucefl::CEFL,
     CeflCs(UceflParams) = ucefl::CEFL_CS,

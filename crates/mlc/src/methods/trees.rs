@@ -84,7 +84,7 @@ impl TreesParams {
             refit: is_trained_on.contains(&false),
             ..Training::new(&values, &categorical, &labels)
         };
-        let Fit { forest, held_out, .. } = self.boost(task, training)?;
+        let Fit { forest, held_out, .. } = boost(&self.boosting(task.seed), task, training)?;
 
         let frequencies: Vec<f32> = task.labels.counts().iter().map(|n| n.frequency()).collect();
         let held_out = held_out_scores(splits, rows, &frequencies, |split| {
@@ -104,9 +104,8 @@ impl TreesParams {
         labels: &[usize],
         most_rows: usize,
     ) -> Result<Dense, Error> {
-        let count = split.train.len().min(most_rows);
-        let sample = (0..count).map(|place| split.train[place * split.train.len() / count]);
-        let rows: Vec<usize> = sample.chain(split.test.iter().copied()).collect();
+        let sample = evenly(&split.train, most_rows);
+        let (count, rows) = (sample.len(), [&sample[..], &split.test].concat());
         let features = task.features.select_rows(&rows);
         let labels = task.labels.select_rows(&rows).select_cols(labels).to_dense();
         let terms = commonest_terms(&features, self.terms);
@@ -114,23 +113,43 @@ impl TreesParams {
         let splits = &[Split { train: (0..count).collect(), test: (count..rows.len()).collect() }];
         let training = Training { splits, ..Training::new(&values, &categorical, &labels) };
         let hasty = Self { learning_rate: self.learning_rate.max(0.3), ..*self };
-        Ok(hasty.boost(&Task { progress: &|_| {}, ..*task }, training)?.held_out.remove(0))
+        let quiet = Task { progress: &|_| {}, ..*task };
+        Ok(boost(&hasty.boosting(task.seed), &quiet, training)?.held_out.remove(0))
     }
+}
 
-    fn boost(&self, task: &Task<'_>, training: Training<'_>) -> Result<Fit, Error> {
-        let progress = &|done| {
-            (task.progress)(done);
-            if (task.cancel)() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        self.boosting(task.seed).fit(&Training { progress, ..training }).map_err(translate)
+/// Boosts with the task's progress and cancelling.
+pub(super) fn boost(
+    params: &BoostParams,
+    task: &Task<'_>,
+    training: Training<'_>,
+) -> Result<Fit, Error> {
+    params.fit(&Training { progress: &|done| report(task, done), ..training }).map_err(translate)
+}
+
+/// Tells the task how much is done, and asks whether to go on.
+pub(super) fn report(task: &Task<'_>, done: f64) -> ControlFlow<()> {
+    (task.progress)(done);
+    if (task.cancel)() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}
+
+/// At most `most` of `rows`, evenly spaced.
+pub(super) fn evenly(rows: &[usize], most: usize) -> Vec<usize> {
+    let count = rows.len().min(most);
+    (0..count).map(|place| rows[place * rows.len() / count]).collect()
+}
+
+pub(super) fn out_of_range(name: &str, got: f64, want: &str) -> Error {
+    Error::Setting {
+        name: name.replace('_', "-"),
+        got: (got as f32).to_string(),
+        want: want.into(),
     }
 }
 
 fn translate(error: mlc_trees::Error) -> Error {
     match error {
-        mlc_trees::Error::Param { name, got, want } => {
-            Error::Setting { name: name.replace('_', "-"), got: got.to_string(), want: want.into() }
-        }
+        mlc_trees::Error::Param { name, got, want } => out_of_range(name, got, want),
         mlc_trees::Error::Cancelled => Error::Cancelled,
         other => Error::solver(other),
     }
@@ -200,10 +219,8 @@ impl Trees {
     }
 
     pub(crate) fn save_as(&self, archive: &mut Writer, name: &str) {
-        let Arrays { structure, numbers } = self.forest.to_arrays();
         archive.indices(&format!("{name}.terms"), &self.terms);
-        archive.words(&format!("{name}.structure"), &structure);
-        archive.vector(&format!("{name}.numbers"), &numbers);
+        save_forest(archive, name, &self.forest);
     }
 
     pub(crate) fn load(
@@ -212,14 +229,30 @@ impl Trees {
         shape: &ModelShape,
     ) -> Result<Self, Error> {
         let terms = archive.indices(&format!("{name}.terms"), None, shape.features)?;
-        let structure = archive.words(&format!("{name}.structure"))?;
-        let numbers = archive.vector(&format!("{name}.numbers"), None)?;
-        let forest = Forest::from_arrays(&Arrays { structure, numbers }).map_err(Error::damaged)?;
-        if (forest.columns(), forest.labels()) != (shape.columns + terms.len(), shape.labels) {
-            return Err(Error::damaged("the trees have other columns or labels than the model"));
-        }
+        let forest = load_forest(archive, name, shape.columns + terms.len(), shape.labels)?;
         Ok(Self { terms, forest })
     }
+}
+
+pub(super) fn save_forest(archive: &mut Writer, name: &str, forest: &Forest) {
+    let Arrays { structure, numbers } = forest.to_arrays();
+    archive.words(&format!("{name}.structure"), &structure);
+    archive.vector(&format!("{name}.numbers"), &numbers);
+}
+
+pub(super) fn load_forest(
+    archive: &Reader<'_>,
+    name: &str,
+    columns: usize,
+    labels: usize,
+) -> Result<Forest, Error> {
+    let structure = archive.words(&format!("{name}.structure"))?;
+    let numbers = archive.vector(&format!("{name}.numbers"), None)?;
+    let forest = Forest::from_arrays(&Arrays { structure, numbers }).map_err(Error::damaged)?;
+    if (forest.columns(), forest.labels()) != (columns, labels) {
+        return Err(Error::damaged("the trees have other columns or labels than the model"));
+    }
+    Ok(forest)
 }
 
 impl Scorer for Trees {
