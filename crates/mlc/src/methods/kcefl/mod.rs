@@ -24,6 +24,7 @@ use self::copies::Distinct;
 use self::ensemble::Ensemble;
 pub use self::params::KceflParams;
 use self::problem::Problem;
+use super::LabelTreeParams;
 use crate::archive::Reader;
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
@@ -42,6 +43,34 @@ pub(super) const KCEFL: Entry<KceflParams> = Entry {
     },
     defaults: KceflParams::default,
 };
+
+/// From this many labels, or from [`MANY_CELLS`] with a quarter as many, label trees take over.
+const MANY_LABELS: f64 = 2000.0;
+const MANY_CELLS: f64 = 5e7;
+
+impl KceflParams {
+    fn label_tree(&self) -> LabelTreeParams {
+        LabelTreeParams { keep_rows: self.keep_rows, ..LabelTreeParams::default() }
+    }
+
+    fn fit_many_labels(&self, task: &Task<'_>) -> Result<Fitted, Error> {
+        let mut fitted = self.label_tree().fit(task)?;
+        let labels = task.labels.cols();
+        fitted
+            .notes
+            .push(format!("With {labels} labels, label trees score only each row's likeliest."));
+        if let unknown @ 1.. = task.labels.unknown_cells() {
+            fitted
+                .notes
+                .push(format!("Unknown label cells that label trees read as 0: {unknown}."));
+        }
+        Ok(fitted)
+    }
+}
+
+fn has_many_labels(&Size { rows, labels, .. }: &Size) -> bool {
+    labels >= MANY_LABELS || (labels >= MANY_LABELS / 4.0 && rows * labels >= MANY_CELLS)
+}
 
 impl Learner for KceflParams {
     fn help(&self) -> &'static [(&'static str, &'static str)] {
@@ -65,6 +94,9 @@ impl Learner for KceflParams {
     }
 
     fn cost(&self, size: &Size) -> Cost {
+        if has_many_labels(size) {
+            return self.label_tree().cost(size);
+        }
         let Size { rows, stored, labels, .. } = *size;
         let (is_small, fits) = (rows <= self.exact_rows as f64, self.folds as f64 + 3.0);
         let most = self.landmarks.unwrap_or(MOST_CENTRES) as f64;
@@ -86,6 +118,9 @@ impl Learner for KceflParams {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
+        if has_many_labels(&Size::of(task.features, task.labels)) {
+            return self.fit_many_labels(task);
+        }
         let fit = |task: &Task<'_>| Ensemble::fit(&Problem::new(self, task));
         let (ensemble, scores) = match Distinct::of(task.folds, task.labels) {
             None => fit(task)?,
@@ -103,6 +138,9 @@ impl Learner for KceflParams {
     }
 
     fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        if LabelTreeParams::wrote(archive) {
+            return self.label_tree().load(archive, shape);
+        }
         Ok(Box::new(Ensemble::load(archive, shape, self.keep_rows)?))
     }
 }

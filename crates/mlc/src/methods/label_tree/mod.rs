@@ -64,7 +64,6 @@ impl Default for LabelTreeParams {
 
 impl LabelTreeParams {
     /// Whether `archive` holds a model of this method.
-    #[allow(dead_code)]
     pub(super) fn wrote(archive: &Reader<'_>) -> bool {
         archive.has(WIDTH)
     }
