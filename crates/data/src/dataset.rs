@@ -1,75 +1,79 @@
 //! Rows with their labels.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
-use mlc_matrix::{Rows, Sparse};
+use mlc_formats::{Format, Strings};
+use mlc_matrix::{Dense, Rows};
 
-use crate::grid::Grid;
-use crate::read::Layout;
-use crate::table::{Table, Words};
-use crate::{Error, Format, Labels};
+use crate::error::Error;
+use crate::hint::Note;
+use crate::labels::Labels;
+use crate::schema::{Column, ColumnKind, Schema};
+use crate::typed_table::{Category, TypedTable, pick};
 
-/// A table of numbers, categories and text, with yes/no/unknown labels.
+/// A table of numbers, categories, text, dates and vectors, with yes/no/unknown labels.
 ///
-/// Values are kept as the file gave them; an [`Encoder`](crate::Encoder) turns them into features.
+/// Values are kept as they were given; an [`Encoder`](crate::Encoder) turns them into features.
 /// A clone shares everything but the labels.
 #[derive(Clone, Debug)]
 pub struct Dataset {
-    pub(crate) table: Arc<Table>,
+    pub(crate) schema: Arc<Schema>,
+    pub(crate) table: Arc<TypedTable>,
     pub(crate) labels: Labels,
-    /// Each row's position in the file, once rows have been selected.
-    positions: Option<Arc<[usize]>>,
+    pub(crate) rest: Arc<Rest>,
     pub(crate) origin: Arc<Origin>,
+}
+
+/// What each row has besides features and labels.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rest {
+    /// The id, group, time and unused columns, in the schema's order.
+    pub(crate) kept: Vec<Strings>,
+    pub(crate) groups: Option<Vec<u32>>,
+    pub(crate) times: Option<Vec<f64>>,
+    /// Each row's position among those that were read, once rows have been selected.
+    pub(crate) positions: Option<Vec<usize>>,
 }
 
 /// What every selection of rows shares.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Origin {
     pub(crate) format: Option<Format>,
-    pub(crate) layout: Layout,
     /// Whether the file lists each row's labels, and so has no column for a label that no row has.
     pub(crate) labels_are_listed: bool,
-    /// Where the file has its label columns or its tags column, if its columns have names.
-    pub(crate) label_positions: Vec<usize>,
-    /// The id column, as a position among the table's words.
-    pub(crate) id: Option<usize>,
-    pub(crate) notes: Vec<String>,
-    pub(crate) schema: std::sync::OnceLock<crate::Schema>,
+    /// The id column, as its position in the schema and among the kept columns.
+    pub(crate) id: Option<(usize, usize)>,
+    /// How each yes/no column spells no and yes, by its position in the schema.
+    pub(crate) answers: foldhash::HashMap<usize, Arc<[String]>>,
+    /// The rows of the table that each row was read from, unless they correspond one to one.
+    pub(crate) sources: Option<Vec<Vec<usize>>>,
+    /// How many rows the earlier batches of the file had.
+    pub(crate) first_row: usize,
+    pub(crate) notes: Vec<Note>,
+}
+
+/// Where a data set keeps a column of its schema.
+pub(crate) enum Stored<'a> {
+    /// These columns of the matrix of numbers.
+    Numbers(Range<usize>),
+    Category(&'a Category),
+    Text(&'a Strings),
+    Dates(&'a [f64]),
+    Vectors(&'a Dense),
+    Labels,
 }
 
 impl Dataset {
-    pub(crate) fn new(table: Table, labels: Labels, origin: Origin) -> Self {
-        Self { table: Arc::new(table), labels, positions: None, origin: Arc::new(origin) }
-    }
-
-    /// A data set of numeric columns, named `x1`, `x2`, …, with labels named `1`, `2`, ….
-    ///
-    /// NaN is a missing value. For rows that are only to be predicted, give labels with no columns.
-    ///
-    /// # Errors
-    /// [`Error::Invalid`] if the numbers of rows differ or a value is infinite.
-    pub fn from_rows(rows: Rows, labels: Labels) -> Result<Self, Error> {
-        if rows.rows() != labels.rows() {
-            let (rows, labelled) = (rows.rows(), labels.rows());
-            return Err(Error::Invalid(format!("{rows} rows have labels for {labelled} rows")));
-        }
-        let infinite = |&row: &usize| rows.row_values(row).iter().any(|value| value.is_infinite());
-        if let Some(row) = (0..rows.rows()).find(infinite) {
-            return Err(Error::Invalid(format!("row {} holds an infinite value", row + 1)));
-        }
-        Ok(Self::from_grid(Grid::from(&rows), labels))
-    }
-
-    pub(crate) fn from_grid(numbers: Grid, labels: Labels) -> Self {
-        let mut origin = Origin::default();
-        origin.layout.labels = (1..=labels.cols()).map(|label| label.to_string()).collect();
-        Self::new(Table::numbered(numbers, 1), labels, origin)
-    }
-
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.labels.rows()
+    }
+
+    /// What each column was taken for.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
     }
 
     /// The label cells. A file read only for prediction may have no label columns.
@@ -79,29 +83,54 @@ impl Dataset {
 
     /// The name of each label.
     pub fn label_names(&self) -> &[String] {
-        &self.origin.layout.labels
+        &self.schema.labels
     }
 
     /// The name of the id column, if there is one.
     pub fn id_column(&self) -> Option<&str> {
-        self.origin.id.map(|column| self.table.words[column].name.as_str())
+        self.origin.id.map(|(column, _)| self.schema.columns[column].name.as_str())
     }
 
     /// A row's cell in the id column, or else its number in the file, from 1.
     pub fn id(&self, row: usize) -> Cow<'_, str> {
         match self.origin.id {
-            Some(column) => self.table.words[column].content.cell(row).into(),
-            None => (self.position(row) + 1).to_string().into(),
+            Some((_, kept)) => self.rest.kept[kept].get(row).into(),
+            None => (self.origin.first_row + self.position(row) + 1).to_string().into(),
         }
     }
 
     fn position(&self, row: usize) -> usize {
-        self.positions.as_ref().map_or(row, |positions| positions[row])
+        self.rest.positions.as_ref().map_or(row, |positions| positions[row])
     }
 
-    /// What the reader skipped or decided that a user should hear of, one sentence each.
-    pub fn notes(&self) -> &[String] {
+    /// The rows of the [`Table`](mlc_formats::Table) that a row was read from, rising.
+    ///
+    /// There are several if the table has a row for each tag. Rows of units or totals belong to none.
+    pub fn source_rows(&self, row: usize) -> Cow<'_, [usize]> {
+        match &self.origin.sources {
+            Some(sources) => sources[self.position(row)].as_slice().into(),
+            None => vec![self.position(row)].into(),
+        }
+    }
+
+    /// Each row's group, if a column gives them. Rows of one group share a number, and a row with
+    /// a blank there has a number of its own.
+    pub fn groups(&self) -> Option<&[u32]> {
+        self.rest.groups.as_deref()
+    }
+
+    /// Each row's time, if a column gives them: seconds since 1970, or the column's own numbers.
+    pub fn times(&self) -> Option<&[f64]> {
+        self.rest.times.as_deref()
+    }
+
+    /// What reading skipped or decided that a user should hear of.
+    pub fn notes(&self) -> &[Note] {
         &self.origin.notes
+    }
+
+    pub(crate) fn add_notes(&mut self, notes: impl IntoIterator<Item = Note>) {
+        Arc::make_mut(&mut self.origin).notes.extend(notes);
     }
 
     /// The format of the file that this came from, if it came from one.
@@ -111,16 +140,30 @@ impl Dataset {
 
     /// The numeric and yes/no columns, in order and unscaled. NaN is a missing value.
     pub fn numbers(&self) -> Rows {
-        match &self.table.numbers {
-            Grid::Dense(dense) => Rows::Dense(dense.map(|value| value as f32)),
-            Grid::Sparse(grid) => {
-                let mut sparse = Sparse::new(grid.cols);
-                for (cols, values) in (0..self.rows()).map(|row| grid.row(row)) {
-                    sparse.push_row(cols.iter().zip(values).map(|(&col, &x)| (col, x as f32)));
+        self.table.numbers.to_single()
+    }
+
+    /// Each column of the schema, with its values.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = (&Column, Stored<'_>)> {
+        let TypedTable { categories, texts, dates, vectors, .. } = &*self.table;
+        let (mut categories, mut texts) = (categories.iter(), texts.iter());
+        let (mut dates, mut vectors) = (dates.iter(), vectors.iter());
+        let (mut kept, mut numbers) = (self.rest.kept.iter(), 0..0);
+        self.schema.columns.iter().map_while(move |column| {
+            let stored = match &column.kind {
+                ColumnKind::Category { .. } => Stored::Category(&categories.next()?.values),
+                ColumnKind::Text => Stored::Text(&texts.next()?.values),
+                ColumnKind::Date(_) => Stored::Dates(&dates.next()?.values),
+                ColumnKind::Vector { .. } => Stored::Vectors(&vectors.next()?.values),
+                ColumnKind::Label | ColumnKind::Tags => Stored::Labels,
+                kind if kind.is_kept_as_text() => Stored::Text(kept.next()?),
+                kind => {
+                    numbers = numbers.end..numbers.end + kind.numeric_width();
+                    Stored::Numbers(numbers.clone())
                 }
-                Rows::Sparse(sparse)
-            }
-        }
+            };
+            Some((column, stored))
+        })
     }
 
     /// The given rows, in the given order. They keep their ids.
@@ -128,10 +171,17 @@ impl Dataset {
     /// # Panics
     /// If a row is out of range.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
+        let rest = Rest {
+            kept: self.rest.kept.iter().map(|cells| cells.select(rows)).collect(),
+            groups: self.groups().map(|groups| pick(groups, rows)),
+            times: self.times().map(|times| pick(times, rows)),
+            positions: Some(rows.iter().map(|&row| self.position(row)).collect()),
+        };
         Self {
+            schema: self.schema.clone(),
             table: Arc::new(self.table.select_rows(rows)),
             labels: self.labels.select_rows(rows),
-            positions: Some(rows.iter().map(|&row| self.position(row)).collect()),
+            rest: Arc::new(rest),
             origin: self.origin.clone(),
         }
     }
@@ -145,8 +195,8 @@ impl Dataset {
         if given != own {
             return Err(Error::Invalid(format!("the labels are {given:?}, but must be {own:?}")));
         }
-        let (table, positions) = (self.table.clone(), self.positions.clone());
-        Ok(Self { table, labels, positions, origin: self.origin.clone() })
+        let (schema, table) = (self.schema.clone(), self.table.clone());
+        Ok(Self { schema, table, labels, rest: self.rest.clone(), origin: self.origin.clone() })
     }
 
     /// The same data with other names for its labels.
@@ -154,44 +204,19 @@ impl Dataset {
     /// # Errors
     /// [`Error::Invalid`] unless there is one distinct name for each label.
     pub fn with_label_names(mut self, names: Vec<String>) -> Result<Self, Error> {
-        let distinct = names.iter().collect::<foldhash::HashSet<_>>().len();
-        let labels = self.labels.cols();
-        if names.len() != labels || distinct != labels {
-            return Err(Error::Invalid(format!("{labels} labels need {labels} different names")));
-        }
-        Arc::make_mut(&mut self.origin).layout.labels = names;
-        Arc::make_mut(&mut self.origin).schema.take();
+        check_label_names(&names, &self.labels)?;
+        let schema = Arc::make_mut(&mut self.schema);
+        let columns = schema.columns.iter_mut().filter(|column| column.kind == ColumnKind::Label);
+        columns.zip(&names).for_each(|(column, name)| column.name.clone_from(name));
+        schema.labels = names;
         Ok(self)
     }
+}
 
-    /// Passes everything that a method could learn from to `update`, for a checksum.
-    ///
-    /// The bytes do not depend on the file's format or on whether it was sparse.
-    pub fn hash_content(&self, mut update: impl FnMut(&[u8])) {
-        let push = |bytes: &mut Vec<u8>, text: &str| {
-            bytes.extend((text.len() as u64).to_le_bytes());
-            bytes.extend(text.as_bytes());
-        };
-        let (table, mut bytes) = (&self.table, Vec::new());
-        let used = || table.words.iter().filter(|word| !matches!(word.content, Words::Unused(..)));
-        self.label_names().iter().for_each(|name| push(&mut bytes, name));
-        table.number_names.iter().for_each(|name| push(&mut bytes, &name));
-        for column in used() {
-            push(&mut bytes, &column.name);
-            bytes.push(matches!(column.content, Words::Text(_)).into());
-        }
-        for row in 0..self.rows() {
-            bytes.extend(self.labels.row(row).iter().map(|cell| cell.map_or(2, u8::from)));
-            used().for_each(|column| push(&mut bytes, column.content.cell(row)));
-            table.numbers.for_each_in_row(row, |col, value| {
-                if value != 0.0 {
-                    bytes.extend((col as u32).to_le_bytes());
-                    bytes.extend(if value.is_nan() { f64::NAN } else { value }.to_le_bytes());
-                }
-            });
-            bytes.extend(u32::MAX.to_le_bytes());
-            update(&bytes);
-            bytes.clear();
-        }
+pub(crate) fn check_label_names(names: &[String], labels: &Labels) -> Result<(), Error> {
+    let (distinct, count) = (names.iter().collect::<foldhash::HashSet<_>>().len(), labels.cols());
+    if names.len() != count || distinct != count {
+        return Err(Error::Invalid(format!("{count} labels need {count} different names")));
     }
+    Ok(())
 }

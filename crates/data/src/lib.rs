@@ -1,45 +1,55 @@
 #![doc = include_str!("../README.md")]
 
 mod copies;
+mod builder;
+mod cells;
+mod column_group;
+mod content;
 mod dataset;
 mod encode;
 mod error;
-mod grid;
 mod hint;
 mod labels;
 mod leak;
 pub mod limits;
 mod matched_labels;
 mod names;
-#[allow(dead_code)]
-mod numbers;
-mod output;
+mod number_columns;
+mod options;
 mod packed;
 mod read;
-#[allow(dead_code)]
 mod schema;
 mod spelling;
-mod strings;
 mod summary;
 mod synthetic;
-mod table;
-#[allow(dead_code)]
+mod tag_lists;
 mod typed_table;
+mod values;
 mod write;
 
 pub use copies::DisjointSets;
+mod numbers {
+    pub(crate) use mlc_formats::Numbers;
+}
+mod strings {
+    pub(crate) use mlc_formats::Strings;
+}
+
+pub use builder::DatasetBuilder;
+pub use column_group::ColumnGroup;
 pub use dataset::Dataset;
 pub use encode::{
     Array, Block, BlockKind, BlockShape, Columns, Encoder, EncoderOptions, EncoderOutline,
     Features, Shape,
 };
-pub use error::Error;
+pub use error::{Error, Problem};
 pub use hint::{Hint, Note, OptionName};
 pub use labels::{LabelCount, Labels};
 pub use matched_labels::MatchedLabels;
+pub use mlc_formats::{self as formats, Format, push_csv_cell, spreadsheet_safe, write_atomically};
 pub use names::closest;
-pub use output::{push_csv_cell, spreadsheet_safe, write_atomically};
-pub use read::{Decimal, Format, LabelColumns, Predictions, ReadOptions, Untagged, join_tags};
-pub use schema::Schema;
-pub use summary::{ColumnGroup, Summary};
+pub use options::{LabelColumns, ReadOptions};
+pub use read::{Predictions, join_tags};
+pub use schema::{Column, ColumnKind, DateOrder, Decimal, NumberStyle, Schema, Untagged, Unused};
+pub use summary::Summary;
 pub use synthetic::{SyntheticParams, synthetic};

@@ -1,42 +1,25 @@
 //! The sizes past which a file is refused before memory is spent on it.
 
-use crate::error::Fault;
+pub use mlc_formats::limits::{
+    DENSE_CELLS, FEATURE_INDEX, FILE_BYTES, LINE_BYTES, ROWS, UNPACKED_BYTES,
+};
 
-/// The size of a file, just under 4 GiB.
-pub const FILE_BYTES: usize = u32::MAX as usize - 1;
-/// The size of a compressed file once unpacked: 2 GiB.
-pub const UNPACKED_BYTES: usize = 2 << 30;
-/// The length of a line: 64 MiB.
-pub const LINE_BYTES: usize = mlc_io_arff::MAX_LINE_BYTES;
-/// The number of rows.
-pub const ROWS: usize = 100_000_000;
-/// The highest feature index, 2²⁴, which leaves room for hashed features.
-pub const FEATURE_INDEX: usize = 1 << 24;
+use crate::error::{Fault, Problem};
+
 /// The number of labels.
-pub const LABELS: usize = 100_000;
-/// Rows × labels. Each cell takes a byte.
-pub const LABEL_CELLS: usize = 2_000_000_000;
-/// Rows × columns, for columns that cannot be kept sparse.
-pub const DENSE_CELLS: usize = 1_000_000_000;
+pub const LABELS: usize = 10_000_000;
+/// Rows × keys, for JSON keys that some rows lack and that do not hold counts.
+pub const OPTIONAL_CELLS: usize = 100_000_000;
+/// Rows × labels, in a file of predictions that is read to be scored.
+pub const PREDICTION_CELLS: usize = 2_000_000_000;
 
 pub(crate) fn check(what: &str, count: usize, limit: usize) -> Result<(), Fault> {
     if count > limit {
-        return Err(Fault::new(format!("{count} {what} are more than the limit of {limit}")));
+        return Err(Problem::Limit { what: what.to_owned(), count, limit }.into());
     }
     Ok(())
 }
 
-pub(crate) fn check_labels(rows: usize, labels: usize) -> Result<(), Fault> {
-    check("rows", rows, ROWS)?;
-    check("labels", labels, LABELS)?;
-    check(
-        &format!("label cells ({rows} rows × {labels} labels)"),
-        rows.saturating_mul(labels),
-        LABEL_CELLS,
-    )
-}
-
-pub(crate) fn check_dense(rows: usize, columns: usize) -> Result<(), Fault> {
-    let what = format!("cells ({rows} rows × {columns} columns)");
-    check(&what, rows.saturating_mul(columns), DENSE_CELLS)
+pub(crate) fn check_cells(rows: usize, cols: usize, what: &str, limit: usize) -> Result<(), Fault> {
+    check(&format!("cells ({rows} rows × {cols} {what})"), rows.saturating_mul(cols), limit)
 }

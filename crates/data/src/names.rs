@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
+use mlc_formats::Strings;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 
 use crate::spelling::fold;
-use crate::strings::Strings;
 
 /// The names of the numeric columns.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Names {
     /// `x1`, `x2` and so on, for sources without names, which may have millions of columns.
@@ -17,7 +18,20 @@ pub(crate) enum Names {
         first: u8,
         count: usize,
     },
-    Listed(Strings),
+    Listed(#[serde(deserialize_with = "joined_names")] Strings),
+}
+
+/// A version-1 model stores names end to end.
+fn joined_names<'de, D: Deserializer<'de>>(from: D) -> Result<Strings, D::Error> {
+    #[derive(Deserialize)]
+    struct Joined {
+        text: String,
+        #[serde(with = "crate::packed")]
+        ends: Vec<u32>,
+    }
+    let (Joined { text, ends }, mut start) = (Joined::deserialize(from)?, 0);
+    let names = ends.iter().map(|&end| text.get(std::mem::replace(&mut start, end as usize)..end as usize));
+    names.collect::<Option<_>>().ok_or_else(|| D::Error::custom("a list of names does not fit its text"))
 }
 
 impl Names {

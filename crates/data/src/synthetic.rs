@@ -1,10 +1,10 @@
 //! Seeded data with learnable, correlated labels, for tests, benchmarks and examples.
 
-use mlc_matrix::Dense;
+use mlc_formats::Numbers;
+use mlc_matrix::{Dense, Sparse};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::grid::{Grid, SparseGrid};
 use crate::{Dataset, Labels};
 
 /// How many consecutive labels form a topic, whose labels tend to occur together.
@@ -43,7 +43,8 @@ pub fn synthetic(params: &SyntheticParams) -> Dataset {
     let labels = draw_labels(params.rows, params.labels.max(1), &mut random);
     let draw_rows = if params.sparse { draw_words } else { draw_measurements };
     let numbers = draw_rows(&labels, params.features.max(1), &mut random);
-    Dataset::from_grid(numbers, Labels::from_dense(&labels))
+    let builder = Dataset::builder().any_matrix(numbers, 1);
+    builder.numbered_labels(Labels::from_dense(&labels)).assemble(params.rows)
 }
 
 fn draw_labels(rows: usize, count: usize, random: &mut ChaCha8Rng) -> Dense<Option<bool>> {
@@ -71,7 +72,7 @@ fn draw_measurements(
     labels: &Dense<Option<bool>>,
     features: usize,
     random: &mut ChaCha8Rng,
-) -> Grid {
+) -> Numbers {
     // Bell-shaped with variance 1, from arithmetic that is exact on every platform.
     let mut noise = || 2.0 * (0..3).map(|_| random.random::<f64>()).sum::<f64>() - 3.0;
     // Prototypes keep one length at any width, so wide data is no easier than narrow data.
@@ -84,16 +85,16 @@ fn draw_measurements(
         }
         row.iter_mut().for_each(|x| *x = (*x * 1e6).round() / 1e6);
     }
-    Grid::Dense(rows)
+    Numbers::Dense(rows)
 }
 
-fn draw_words(labels: &Dense<Option<bool>>, features: usize, random: &mut ChaCha8Rng) -> Grid {
+fn draw_words(labels: &Dense<Option<bool>>, features: usize, random: &mut ChaCha8Rng) -> Numbers {
     // Narrow vocabularies get shorter rows, so that they stay sparse.
     let (own, stray) = ((features / 25).clamp(1, 5), (features / 20).min(25));
     let keywords = Dense::from_fn(labels.cols(), KEYWORDS.min(2 * own), |_, _| {
         random.random_range(0..features)
     });
-    let (mut grid, mut words) = (SparseGrid::new(features), Vec::new());
+    let (mut rows, mut words) = (Sparse::new(features), Vec::new());
     for cells in labels.iter_rows() {
         words.extend((0..stray).map(|_| random.random_range(0..features)));
         for label in positives(cells) {
@@ -103,8 +104,7 @@ fn draw_words(labels: &Dense<Option<bool>>, features: usize, random: &mut ChaCha
         }
         words.sort_unstable();
         words.dedup();
-        words.drain(..).for_each(|word| grid.push(word, 1.0));
-        grid.end_row();
+        rows.push_row(words.drain(..).map(|word| (word as u32, 1.0)));
     }
-    Grid::Sparse(grid)
+    Numbers::Sparse(rows)
 }

@@ -4,18 +4,22 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use foldhash::HashMap;
+use mlc_formats::{Cell, Format, Table, counted, quoted};
 use mlc_matrix::Dense;
 use rayon::prelude::*;
 
-use super::numbers::Reading;
-use super::sheet::Sheet;
-use super::{Context, LabelColumns, ReadOptions, Training};
-use super::{delimited, jsonl, parse_text, recognise, source, tags};
-use crate::dataset::Origin;
-use crate::error::{Fault, counted, quoted};
+use super::apply::read_tags;
+use super::fields::{Field, fields};
+use super::infer::tag_syntax;
+use crate::dataset::Dataset;
+use crate::error::{Error, Fault};
+use crate::labels::Labels;
+use crate::limits;
 use crate::names::match_names;
+use crate::options::{LabelColumns, ReadOptions};
+use crate::schema::ColumnKind;
 use crate::spelling::{is_missing, label_value};
-use crate::{Dataset, Error, Format, Labels, limits};
+use crate::values::Reading;
 
 const ID_COLUMN: &str = "id";
 const LIST_COLUMN: &str = "labels";
@@ -56,7 +60,7 @@ struct Columns<T> {
 impl Dataset {
     /// Reads predictions for these rows. The path `-` is standard input.
     ///
-    /// A CSV, TSV or JSON Lines file lists each row's labels under `labels` or under the name of this
+    /// A sheet or JSON file lists each row's labels under `labels` or under the name of this
     /// data's tags column, and may give scores as `score_NAME` columns or a `scores` object. Or it has
     /// a column named for each label, of either yes and no or scores. ARFF and LIBSVM files give
     /// their labels. Rows are matched by id where both sides have one, and otherwise by position.
@@ -64,43 +68,19 @@ impl Dataset {
     /// # Errors
     /// As [`Self::read`], and if a labelled row has no prediction or no label's name matches.
     pub fn read_predictions(&self, path: impl AsRef<Path>) -> Result<Predictions, Error> {
-        let path = path.as_ref();
-        let bytes = source::load(path)?;
-        let read = || {
-            let text = source::decode(&bytes, encoding_rs::UTF_8)?;
-            line_up(self, find(self, &text, path)?)
+        let table = mlc_formats::read(path, &mlc_formats::ReadOptions::default())?;
+        let found = match table.format() {
+            Some(Format::Arff) => {
+                let labels = LabelColumns::Named(self.label_names().to_vec());
+                Ok(Found::of_dataset(&Self::from_table(&table, &ReadOptions::with_labels(labels))?))
+            }
+            Some(Format::Libsvm | Format::Xc | Format::Mat) => {
+                Ok(Found::of_dataset(&Self::from_table(&table, &ReadOptions::default())?))
+            }
+            _ => Found::of_table(&table, self),
         };
-        read().map_err(|fault| fault.in_file(path))
+        found.and_then(|found| line_up(self, found)).map_err(|fault| fault.in_table(&table))
     }
-}
-
-fn find(truth: &Dataset, text: &str, path: &Path) -> Result<Found, Fault> {
-    if text.trim_start().is_empty() {
-        return Err(Fault::new("the file is empty"));
-    }
-    let layout = &truth.origin.layout;
-    let lists: Vec<&str> = [LIST_COLUMN].into_iter().chain(layout.tags.as_deref()).collect();
-    let format = recognise(text, Format::of_path(path));
-    let options = match format {
-        Format::Arff => ReadOptions::with_labels(LabelColumns::Named(layout.labels.clone())),
-        // Without this, a list of numbers would be spread over columns.
-        Format::Jsonl => {
-            let is_key = |name: &&&str| text.contains(&format!("\"{name}\""));
-            lists.iter().find(is_key).map(|&name| ReadOptions::with_tags(name)).unwrap_or_default()
-        }
-        _ => ReadOptions::default(),
-    };
-    let context = Context { path, options: &options, training: None };
-    let sheet = match format {
-        Format::Csv | Format::Tsv => delimited::read(text, &context, &mut Origin::default())?,
-        Format::Jsonl => jsonl::read(text, &context)?,
-        _ => return Ok(Found::of_dataset(&parse_text(text, format, &context)?)),
-    };
-
-    // The truth shows whether spaces separate tags; a few predictions might not.
-    let numbers = &truth.table.number_names;
-    let like_truth = Training { layout, numbers, categories: Vec::new(), texts: Vec::new() };
-    Found::of_sheet(&sheet, truth, &lists, &Context { training: Some(&like_truth), ..context })
 }
 
 impl Found {
@@ -115,21 +95,20 @@ impl Found {
         }
     }
 
-    fn of_sheet(
-        sheet: &Sheet<'_>,
-        truth: &Dataset,
-        lists: &[&str],
-        context: &Context<'_>,
-    ) -> Result<Self, Fault> {
-        let named = match_names(truth.label_names(), &sheet.names);
+    fn of_table(table: &Table, truth: &Dataset) -> Result<Self, Fault> {
+        let own_tags = truth.schema().names_of(&ColumnKind::Tags);
+        let lists: Vec<&str> = std::iter::once(LIST_COLUMN).chain(own_tags).collect();
+        let fields = fields(table, &lists);
+        let names: Vec<&str> = fields.iter().map(|field| &*field.name).collect();
+        let named = match_names(truth.label_names(), &names);
         // With a column for every label, one called `id` or `labels` is a label like the others.
         let is_complete = named.iter().all(Option::is_some);
         let is_free = |col: &usize| !(is_complete && named.contains(&Some(*col)));
-        let column = |name: &str| match_names(&[name], &sheet.names)[0].filter(is_free);
+        let column = |name: &str| match_names(&[name], &names)[0].filter(is_free);
         let id = truth.id_column().and_then(column).or_else(|| column(ID_COLUMN));
         let list = lists.iter().find_map(|name| column(name));
 
-        let scored: Vec<(usize, &str)> = (sheet.names.iter().enumerate())
+        let scored: Vec<(usize, &str)> = (names.iter().enumerate())
             .filter_map(|(col, name)| {
                 Some((col, SCORE_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix))?))
             })
@@ -137,66 +116,65 @@ impl Found {
             .collect();
         let plain: Vec<(usize, &str)> = (named.iter().flatten())
             .filter(|&&col| Some(col) != id && (is_complete || list.is_none()))
-            .map(|&col| (col, sheet.names[col].as_str()))
+            .map(|&col| (col, names[col]))
             .collect();
 
-        let answers = read_columns(sheet, &plain, false, label_value).ok().flatten();
+        let answers = read_columns(&fields, &plain, false, answer).ok().flatten();
         let scored = if scored.is_empty() && answers.is_none() { plain } else { scored };
-        let scores = read_columns(sheet, &scored, NO_SCORE, score)?;
-        let chosen = list.map(|col| read_lists(sheet, col, context)).transpose()?.or(answers);
+        let scores = read_columns(&fields, &scored, NO_SCORE, score)?;
+        let chosen = list.map(|col| read_lists(&fields[col], truth)).transpose()?.or(answers);
         if chosen.is_none() && scores.is_none() {
             return Err(Fault::new(format!(
                 "there are no predictions: they need a column `{LIST_COLUMN}` that lists each \
                  row's labels, or a column for each label, named as in the truth"
             )));
         }
-        let ids = id.map(|col| sheet.column(col).iter().map(str::to_owned).collect());
-        Ok(Self { rows: sheet.rows(), ids, chosen, scores })
+        let ids = id.map(|col| fields[col].cells().map(|id| id.to_string()).collect());
+        Ok(Self { rows: table.rows(), ids, chosen, scores })
     }
 }
 
-fn score(cell: &str) -> Option<f64> {
-    let number = fast_float2::parse(cell).ok().filter(|score: &f64| !score.is_nan());
-    number.or_else(|| Reading::of(cell).filter(|reading| reading.unit.is_empty())?.comma)
+fn answer(cell: &Cell<'_>) -> Option<bool> {
+    label_value(&cell.borrowed().into_text())
 }
 
-fn read_lists(
-    sheet: &Sheet<'_>,
-    col: usize,
-    context: &Context<'_>,
-) -> Result<Columns<bool>, Fault> {
-    let mut origin = Origin::default();
-    let labels = tags::read_tags(&sheet.names[col], &sheet.column(col), context, &mut origin)?;
-    Ok(Columns::of_labels(origin.layout.labels, &labels))
+fn score(cell: &Cell<'_>) -> Option<f64> {
+    let Some(text) = cell.as_str() else { return cell.as_f64() };
+    let number = fast_float2::parse(text).ok().filter(|score: &f64| !score.is_nan());
+    number.or_else(|| Reading::of(text).filter(|reading| reading.unit.is_empty())?.comma)
 }
 
-/// The `wanted` columns under their new names, or `None` if none are wanted.
+/// The truth shows what separates tags; a few predictions might not.
+fn read_lists(field: &Field<'_>, truth: &Dataset) -> Result<Columns<bool>, Fault> {
+    let syntax = tag_syntax(&[field], &ReadOptions::default(), Some(truth.schema()), &mut Vec::new())?;
+    let (names, labels) = read_tags(&[field], &syntax, truth.label_names())?;
+    limits::check_cells(labels.rows(), labels.cols(), "labels", limits::PREDICTION_CELLS)?;
+    Ok(Columns::of_labels(names, &labels))
+}
+
+/// The `wanted` fields under their new names, or `None` if none are wanted.
 fn read_columns<T: Copy + Send + Sync>(
-    sheet: &Sheet<'_>,
+    fields: &[Field<'_>],
     wanted: &[(usize, &str)],
     blank: T,
-    value: impl Fn(&str) -> Option<T> + Sync,
+    value: impl Fn(&Cell<'_>) -> Option<T> + Sync,
 ) -> Result<Option<Columns<T>>, Fault> {
-    if wanted.is_empty() {
-        return Ok(None);
-    }
-    let mut cells = Dense::filled(sheet.rows(), wanted.len(), blank);
+    let Some(rows) = wanted.first().map(|&(col, _)| fields[col].rows()) else { return Ok(None) };
+    limits::check_cells(rows, wanted.len(), "labels", limits::PREDICTION_CELLS)?;
+    let mut cells = Dense::filled(rows, wanted.len(), blank);
     let unreadable = cells.par_rows_mut().enumerate().find_map_first(|(row, cells)| {
         for (slot, &(col, _)) in cells.iter_mut().zip(wanted) {
-            let cell = sheet.cell(row, col);
+            let cell = fields[col].cell(row);
             match value(&cell) {
                 Some(value) => *slot = value,
-                None if is_missing(&cell) => {}
-                None => return Some((row, col)),
+                None if is_missing(&cell.borrowed().into_text()) => {}
+                None => return Some(Fault::cell(row, &fields[col].name, &cell.into_text(), "scores")),
             }
         }
         None
     });
-    if let Some((row, col)) = unreadable {
-        let (name, cell) = (quoted(&sheet.names[col]), quoted(&sheet.cell(row, col)));
-        return Err(sheet.fault(row, format!("column {name} has {cell}, which is not a score")));
-    }
-    Ok(Some(Columns { names: wanted.iter().map(|&(_, name)| name.to_owned()).collect(), cells }))
+    let names = wanted.iter().map(|&(_, name)| name.to_owned()).collect();
+    unreadable.map_or(Ok(Some(Columns { names, cells })), Err)
 }
 
 impl Columns<bool> {
@@ -217,7 +195,7 @@ fn line_up(truth: &Dataset, found: Found) -> Result<Predictions, Fault> {
     let mut notes = Vec::new();
     let rows = match_rows(truth, &found, &mut notes)?;
     let label_names = all_labels(truth, &found, &mut notes)?;
-    limits::check_labels(truth.rows(), label_names.len())?;
+    limits::check_cells(truth.rows(), label_names.len(), "labels", limits::PREDICTION_CELLS)?;
     Ok(Predictions {
         truth: truth.labels_named(&label_names).labels,
         chosen: found.chosen.map(|chosen| chosen.arranged(&rows, &label_names, false)),

@@ -1,106 +1,61 @@
-//! Multi-label LIBSVM, which holds only known labels and numbers, and no names.
+//! A data set as a table for LIBSVM, which holds only known labels and numbers, and no names.
 
-use std::io::Write;
+use std::sync::Arc;
 
-use mlc_io_arff::Shortest;
+use mlc_formats::{Declared, Format, Table, counted, Source};
 
-use super::Writer;
-use crate::error::counted;
-use crate::names::Names;
-use crate::table::{Unused, Words};
-use crate::{Dataset, Format};
+use crate::dataset::Dataset;
+use crate::error::Error;
+use crate::hint::{Hint, Note, OptionName};
+use crate::schema::{ColumnKind, Unused};
 
-pub(super) fn writer<'a>(
-    data: &'a Dataset,
-    format: Format,
-    notes: &mut Vec<String>,
-) -> Result<Writer<'a>, String> {
-    check(data)?;
-    let (table, has_header) = (&*data.table, format == Format::Xc);
-    let labels = label_numbers(data, has_header, notes);
-    for (_, names) in table.unused().into_iter().filter(|&(why, _)| why != Unused::Ignored) {
-        notes.push(format!(
-            "LIBSVM has no place for `{}`, which is not a feature",
-            names.join("`, `")
-        ));
+pub(super) fn table(data: &Dataset, format: Format, notes: &mut Vec<Note>) -> Result<Table, Error> {
+    check(data, format)?;
+    let (numbers, has_header) = (&data.table.numbers, format == Format::Xc);
+    let label_numbers = label_numbers(data.label_names(), has_header, notes);
+    let is_lost = |kind: &ColumnKind| kind.is_kept_as_text() && *kind != ColumnKind::Unused(Unused::Ignored);
+    for column in data.schema.columns.iter().filter(|column| is_lost(&column.kind)) {
+        notes.push(Note::new(format!("LIBSVM has no place for `{}`, which is not a feature", column.name)));
     }
-    let first = match *table.number_names {
-        _ if has_header => 0,
-        Names::Numbered { first, .. } => first.into(),
-        Names::Listed(_) => 1,
+    let has_index_zero = has_header || matches!(data.schema.matrix(), Some((0, _)));
+    let block = if has_index_zero {
+        numbers.clone()
+    } else {
+        let empty = std::iter::once(Source::Values(vec![0.0; data.rows()]));
+        numbers.rearranged(&empty.chain((0..numbers.cols()).map(Source::Column)).collect::<Vec<_>>())
     };
-    let width = table.numbers.cols();
-    Ok(Box::new(move |output| {
-        if has_header {
-            writeln!(output, "{} {width} {}", data.rows(), labels.len())?;
-        }
-        let (mut line, mut entries) = (Vec::new(), Vec::new());
-        for (row, cells) in data.labels.to_dense().iter_rows().enumerate() {
-            table.numbers.for_each_in_row(row, |col, value| {
-                entries.extend((value != 0.0).then_some((col, value)));
-            });
-            let positive = labels.iter().zip(cells).filter(|&(_, &cell)| cell == Some(true));
-            line.extend(
-                positive.map(|(label, _)| label.as_str()).collect::<Vec<_>>().join(",").as_bytes(),
-            );
-            // An explicit zero fixes the base or the width, and keeps an empty row from being blank.
-            let fixes_shape = row == 0 && !has_header;
-            let needs_first = fixes_shape && first == 0 || line.is_empty() && entries.is_empty();
-            if needs_first && entries.first().is_none_or(|&(col, _)| col > 0) {
-                entries.insert(0, (0, 0.0));
-            }
-            if fixes_shape && entries.last().is_none_or(|&(col, _)| col + 1 < width) {
-                entries.push((width - 1, 0.0));
-            }
-            for (col, value) in entries.drain(..) {
-                write!(line, " {}:{}", first + col, Shortest(value))?;
-            }
-            line.push(b'\n');
-            output.write_all(&line)?;
-            line.clear();
-        }
-        Ok(())
-    }))
+    let list = |row| data.labels.positives(row).iter().map(|&label| label_numbers[label as usize]).collect();
+    let (lists, count) = ((0..data.rows()).map(list).collect(), has_header.then_some(data.labels.cols()));
+    let declared = Declared::Lists { lists, count, has_index_zero };
+    Ok(Table::with_block(data.rows(), Vec::new(), Arc::new(block), declared)?)
 }
 
-fn check(data: &Dataset) -> Result<(), String> {
-    let table = &*data.table;
-    let unknown = data.labels.unknown_cells();
-    let missing = table.numbers.stored().iter().filter(|value| value.is_nan()).count();
-    let problem = if unknown > 0 {
-        format!(
-            "LIBSVM cannot mark a label as unknown, and here are {}",
-            counted(unknown, "unknown label")
-        )
-    } else if missing > 0 {
-        format!("LIBSVM would turn {} into 0", counted(missing, "missing value"))
-    } else if let Some(column) =
-        table.words.iter().find(|word| !matches!(word.content, Words::Unused(..)))
-    {
-        format!(
-            "LIBSVM holds only numbers, and `{}` is not numeric (--ignore leaves it out)",
-            column.name
-        )
-    } else if table.numbers.cols() == 0 {
-        "there are no features".to_owned()
-    } else {
-        return Ok(());
+fn check(data: &Dataset, format: Format) -> Result<(), Error> {
+    if let Some((column, _)) = data.other_features().first() {
+        let text = format!("LIBSVM holds only numbers, and `{}` is not numeric", column.name);
+        let hint = Hint::new("to leave it out", OptionName::Ignore).with_value(&column.name);
+        return Err(Error::Unusable(Note::new(text).with_hint(hint)));
+    }
+    let problem = match (data.labels.unknown_cells(), data.table.numbers.count_stored(f64::is_nan)) {
+        (0, 0) if data.table.numbers.cols() == 0 => "there are no features".to_owned(),
+        (0, 0) => return Ok(()),
+        (0, missing) => format!("LIBSVM would turn {} into 0", counted(missing, "missing value")),
+        (unknown, _) => format!("LIBSVM has no mark for {}", counted(unknown, "unknown label")),
     };
-    Err(format!("{problem}; ARFF and CSV can hold it"))
+    Err(Error::Unwritable { format, reason: format!("{problem}; ARFF and CSV can hold it") })
 }
 
 /// The labels' names if they are numbers that would read back alike, or else their positions.
-fn label_numbers(data: &Dataset, has_header: bool, notes: &mut Vec<String>) -> Vec<String> {
-    let names = data.label_names();
-    let positions: Vec<String> = (0..names.len()).map(|label| label.to_string()).collect();
-    let is_number =
-        |name: &String| name.parse::<i64>().is_ok_and(|number| number.to_string() == *name);
-    if names == positions || !has_header && names.iter().all(is_number) {
-        return names.to_vec();
+fn label_numbers(names: &[String], has_header: bool, notes: &mut Vec<Note>) -> Vec<i64> {
+    let positions: Vec<i64> = (0..names.len() as i64).collect();
+    let number = |name: &String| name.parse::<i64>().ok().filter(|number| number.to_string() == *name);
+    if let Some(numbers) = names.iter().map(number).collect::<Option<Vec<i64>>>()
+        && (!has_header || numbers == positions)
+    {
+        return numbers;
     }
-    let start: Vec<_> =
-        names.iter().zip(0..5).map(|(name, number)| format!("{number} is `{name}`")).collect();
+    let start: Vec<_> = names.iter().zip(0..5).map(|(name, number)| format!("{number} is `{name}`")).collect();
     let more = if names.len() > start.len() { ", and so on" } else { "" };
-    notes.push(format!("LIBSVM numbers the labels: {}{more}", start.join(", ")));
+    notes.push(Note::new(format!("LIBSVM numbers the labels: {}{more}", start.join(", "))));
     positions
 }
