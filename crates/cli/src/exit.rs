@@ -3,6 +3,8 @@
 use std::process::ExitCode;
 use std::{fmt, io};
 
+use mlc::data::{Hint, Note, OptionName, formats};
+
 use crate::console::print_to_stderr;
 
 /// A fault in the arguments that their parser cannot see. It exits with 2, as the parser's own do.
@@ -24,11 +26,44 @@ pub(crate) fn usage(message: impl fmt::Display) -> anyhow::Error {
 pub(crate) fn conclude(outcome: anyhow::Result<()>) -> ExitCode {
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {
-            print_to_stderr(format_args!("error: {error:#}"));
+            let note = Note { text: format!("{error:#}"), hints: hints(&error) };
+            print_to_stderr(format_args!("error: {}", spelled(&note)));
             ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+/// The options that the first cause with any points to.
+fn hints(error: &anyhow::Error) -> Vec<Hint> {
+    let of_cause = |cause: &(dyn std::error::Error + 'static)| {
+        if let Some(formats::Error::Content { problem, .. }) = cause.downcast_ref() {
+            return Hint::for_syntax(problem).into_iter().collect();
+        }
+        let of_data =
+            || cause.downcast_ref::<mlc::data::Error>().map(|error| error.hints().to_vec());
+        cause.downcast_ref().map(mlc::Error::hints).or_else(of_data).unwrap_or_default()
+    };
+    error.chain().map(of_cause).find(|hints| !hints.is_empty()).unwrap_or_default()
+}
+
+/// A note, with its options as they are typed in a shell.
+pub(crate) fn spelled(note: &Note) -> String {
+    note.spelled(|option, value| {
+        let flag = match option {
+            OptionName::Setting(name) => {
+                return format!("--set {name}={}", value.unwrap_or("VALUE"));
+            }
+            OptionName::Format => "--input-format".to_owned(),
+            other => format!("--{}", other.as_str().replace('_', "-")),
+        };
+        let is_plain = |c: char| c.is_alphanumeric() || "_-.,:/".contains(c);
+        match value {
+            None => flag,
+            Some(value) if value.chars().all(is_plain) => format!("{flag} {value}"),
+            Some(value) => format!("{flag} '{}'", value.replace('\'', r"'\''")),
+        }
+    })
 }
 
 /// Whether the reader, `head` perhaps, has had all that it wants.

@@ -10,16 +10,20 @@ use mlc::Model;
 use mlc::data::{Dataset, Decimal, Format, LabelColumns, ReadOptions, Untagged};
 
 use crate::console::Console;
-use crate::exit::usage;
+use crate::exit::{spelled, usage};
 use crate::files::Inputs;
 
 /// How to read DATA.
 #[derive(Args)]
 #[command(next_help_heading = "Reading data")]
 pub(crate) struct ReadArgs {
-    /// The column that lists each row's tags, such as `billing; urgent`
-    #[arg(long, value_name = "COLUMN", conflicts_with = "labels")]
+    /// The column that lists each row's tags, such as `billing; urgent`; several are merged
+    #[arg(long, value_name = "A,B", conflicts_with = "labels")]
     tags: Option<String>,
+
+    /// What separates the tags in a cell; \t and \n are a tab and a line break [default: by the cells]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    tag_separator: Option<String>,
 
     /// The yes/no columns that are labels: a,b or first:N or last:N or FILE.xml
     #[arg(long, value_name = "COLUMNS")]
@@ -32,6 +36,14 @@ pub(crate) struct ReadArgs {
     /// The column that identifies rows [default: the first that looks like one]
     #[arg(long, value_name = "COLUMN")]
     id: Option<String>,
+
+    /// Rows with the same value in this column are held out together
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+
+    /// Held-out rows are later, by this column, than the rows they are scored from
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
 
     /// Columns to leave out
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -61,7 +73,11 @@ pub(crate) struct ReadArgs {
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
 
-    /// arff, csv, tsv, jsonl, libsvm, xc or mat [default: by name and content]
+    /// The sheet of a workbook [default: the one with the named columns]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+
+    /// csv, tsv, jsonl, xlsx, parquet, arff, libsvm, xc, fasttext or mat [default: by name and content]
     #[arg(long, value_name = "FORMAT")]
     input_format: Option<Format>,
 }
@@ -71,7 +87,11 @@ impl ReadArgs {
         let options = ReadOptions {
             labels: self.labels.clone(),
             tags: self.tags.clone(),
+            tag_separator: (self.tag_separator.as_ref())
+                .map(|text| text.replace(r"\t", "\t").replace(r"\n", "\n")),
             id: self.id.clone(),
+            group: self.group.clone(),
+            time: self.time.clone(),
             ignore: self.ignore.clone(),
             text: self.text.clone(),
             category: self.category.clone(),
@@ -81,7 +101,9 @@ impl ReadArgs {
             decimal: self.decimal,
             encoding: self.encoding.clone(),
             format: self.input_format,
+            sheet: self.sheet.clone(),
             allow_unlabelled: false,
+            skip_labels: false,
         };
         options.validate().map_err(usage)?;
         Ok(options)
@@ -120,7 +142,7 @@ pub(crate) fn read_with(
     let spinner = console.spinner("Reading");
     let data = read()?;
     drop(spinner);
-    console.notes(data.notes());
+    console.notes(data.notes().iter().map(spelled));
     Ok(data)
 }
 

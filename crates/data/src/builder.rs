@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use mlc_formats::{Cell, quoted, Numbers, Strings};
+use mlc_formats::{Cell, Numbers, Strings, quoted};
 use mlc_matrix::{Dense, Rows};
 
-use crate::dataset::{Dataset, Origin, Rest, check_label_names};
+use crate::dataset::{Dataset, Origin, Rest, check_labels};
 use crate::error::Error;
 use crate::labels::Labels;
 use crate::number_columns::{NumberColumn, join};
@@ -185,19 +185,16 @@ impl<'a> DatasetBuilder<'a> {
         for ((column, values), length) in self.columns.iter().zip(lengths) {
             let problem = match (length, values.first_bad_row()) {
                 _ if !seen.insert(&column.name) => "is given twice".to_owned(),
-                (Some(own), _) if own != rows => format!("has {own} rows, but the first has {rows}"),
+                (Some(own), _) if own != rows => {
+                    format!("has {own} rows, but the first has {rows}")
+                }
                 (_, Some(row)) => format!("is not finite in row {}", row + 1),
                 _ => continue,
             };
             return Err(Error::Invalid(format!("column {} {problem}", quoted(&column.name))));
         }
         if let Some(labels) = &self.labels {
-            check_label_names(&self.schema.labels, labels)?;
-            if let labelled = labels.rows()
-                && labelled != rows
-            {
-                return Err(Error::Invalid(format!("{rows} rows have labels for {labelled} rows")));
-            }
+            check_labels(&self.schema.labels, labels, rows)?;
         }
         if let Some(row) = self.matrix.as_deref().and_then(first_infinite_row) {
             return Err(Error::Invalid(format!("row {} holds an infinite value", row + 1)));
@@ -228,7 +225,7 @@ impl<'a> DatasetBuilder<'a> {
                 }
                 Values::Text(cells) => {
                     match column.kind {
-                        ColumnKind::Id => origin.id = Some((schema.columns.len(), rest.kept.len())),
+                        ColumnKind::Id => origin.id = Some((name(), rest.kept.len())),
                         ColumnKind::Group => rest.groups = Some(group_numbers(&cells)),
                         _ => {}
                     }

@@ -16,15 +16,19 @@ pub(crate) fn columns_of(data: &Dataset) -> Vec<(usize, &Column, mlc_formats::Co
             Stored::Labels => continue,
             Stored::Numbers(cols) => {
                 columns.extend(cols.zip(column.names()).map(|(col, name)| {
-                    let levels = data.origin.answers.get(&at).cloned();
+                    let levels = data.origin.answers.get(&col).cloned();
                     (at, column, mlc_formats::Column::new(name, Values::Block { col, levels }))
                 }));
                 continue;
             }
             Stored::Category(category) => Values::Text(category.cells().collect()),
             Stored::Text(texts) => Values::Text(texts.iter().collect()),
-            Stored::Dates(dates) => Values::Cells(dates.iter().map(|&date| date_cell(date)).collect()),
-            Stored::Vectors(vectors) => Values::Cells(vectors.iter_rows().map(vector_cell).collect()),
+            Stored::Dates(dates) => {
+                Values::Cells(dates.iter().map(|&date| date_cell(date)).collect())
+            }
+            Stored::Vectors(vectors) => {
+                Values::Cells(vectors.iter_rows().map(vector_cell).collect())
+            }
         };
         columns.push((at, column, mlc_formats::Column::new(&column.name, values)));
     }

@@ -1,6 +1,6 @@
 //! A data set's values as bytes, to tell equal rows and equal data sets.
 
-use mlc_formats::{Numbers};
+use mlc_formats::Numbers;
 
 use crate::dataset::{Dataset, Stored};
 use crate::schema::Column;
@@ -30,7 +30,8 @@ impl Dataset {
 
     /// The features that are not in the matrix of numbers.
     pub(crate) fn other_features(&self) -> Vec<(&Column, Stored<'_>)> {
-        let is_other = |column: &Column| column.kind.is_feature() && column.kind.numeric_width() == 0;
+        let is_other =
+            |column: &Column| column.kind.is_feature() && column.kind.numeric_width() == 0;
         self.columns().filter(|(column, _)| is_other(column)).collect()
     }
 }

@@ -43,9 +43,9 @@ pub(crate) struct Origin {
     pub(crate) format: Option<Format>,
     /// Whether the file lists each row's labels, and so has no column for a label that no row has.
     pub(crate) labels_are_listed: bool,
-    /// The id column, as its position in the schema and among the kept columns.
-    pub(crate) id: Option<(usize, usize)>,
-    /// How each yes/no column spells no and yes, by its position in the schema.
+    /// The id column's name, and its position among the kept columns.
+    pub(crate) id: Option<(String, usize)>,
+    /// How each yes/no column spells no and yes, by its position among the numbers.
     pub(crate) answers: foldhash::HashMap<usize, Arc<[String]>>,
     /// The rows of the table that each row was read from, unless they correspond one to one.
     pub(crate) sources: Option<Vec<Vec<usize>>>,
@@ -88,7 +88,7 @@ impl Dataset {
 
     /// The name of the id column, if there is one.
     pub fn id_column(&self) -> Option<&str> {
-        self.origin.id.map(|(column, _)| self.schema.columns[column].name.as_str())
+        self.origin.id.as_ref().map(|(name, _)| name.as_str())
     }
 
     /// A row's cell in the id column, or else its number in the file, from 1.
@@ -199,12 +199,26 @@ impl Dataset {
         Ok(Self { schema, table, labels, rest: self.rest.clone(), origin: self.origin.clone() })
     }
 
+    /// The same rows with labels that came apart from them, in place of any that they have.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless `labels` has a row for each row, and a distinct name for each label.
+    pub fn with_named_labels(mut self, names: Vec<String>, labels: Labels) -> Result<Self, Error> {
+        check_labels(&names, &labels, self.rows())?;
+        let (schema, origin) = (Arc::make_mut(&mut self.schema), Arc::make_mut(&mut self.origin));
+        schema
+            .columns
+            .retain(|column| !matches!(column.kind, ColumnKind::Label | ColumnKind::Tags));
+        (schema.labels, origin.labels_are_listed) = (names, false);
+        Ok(Self { labels, ..self })
+    }
+
     /// The same data with other names for its labels.
     ///
     /// # Errors
     /// [`Error::Invalid`] unless there is one distinct name for each label.
     pub fn with_label_names(mut self, names: Vec<String>) -> Result<Self, Error> {
-        check_label_names(&names, &self.labels)?;
+        check_labels(&names, &self.labels, self.rows())?;
         let schema = Arc::make_mut(&mut self.schema);
         let columns = schema.columns.iter_mut().filter(|column| column.kind == ColumnKind::Label);
         columns.zip(&names).for_each(|(column, name)| column.name.clone_from(name));
@@ -213,7 +227,10 @@ impl Dataset {
     }
 }
 
-pub(crate) fn check_label_names(names: &[String], labels: &Labels) -> Result<(), Error> {
+pub(crate) fn check_labels(names: &[String], labels: &Labels, rows: usize) -> Result<(), Error> {
+    if labels.rows() != rows {
+        return Err(Error::Invalid(format!("{rows} rows have labels for {} rows", labels.rows())));
+    }
     let (distinct, count) = (names.iter().collect::<foldhash::HashSet<_>>().len(), labels.cols());
     if names.len() != count || distinct != count {
         return Err(Error::Invalid(format!("{count} labels need {count} different names")));

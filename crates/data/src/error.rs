@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use mlc_formats::Format;
 pub(crate) use mlc_formats::{counted, quoted};
 
-use crate::hint::{Hint, Note, OptionName};
+use crate::hint::{Hint, Note};
 
 /// Why data could not be read, encoded or written.
 ///
@@ -148,24 +148,12 @@ impl From<mlc_formats::Error> for Error {
             Io { action, path, source } => Self::Io { action, path, source },
             Unwritable { format, reason } => Self::Unwritable { format, reason },
             Content { path, line, problem } => {
-                let hints = syntax_hint(&problem).into_iter().collect();
+                let hints = Hint::for_syntax(&problem).into_iter().collect();
                 Self::Content { path, line, problem: Box::new(Problem::Syntax(problem)), hints }
             }
             other => Self::Invalid(other.to_string()),
         }
     }
-}
-
-fn syntax_hint(problem: &mlc_formats::Problem) -> Option<Hint> {
-    use mlc_formats::Problem::{Encoding, HeaderLooksLikeData, Utf16, WhichSheet};
-    Some(match problem {
-        HeaderLooksLikeData => Hint::new("if it is data", OptionName::NoHeader),
-        Encoding { .. } => Hint::new("if Windows saved it in a Western language", OptionName::Encoding)
-            .with_value("windows-1252"),
-        Utf16 => Hint::new("if it is", OptionName::Encoding).with_value("utf-16le"),
-        WhichSheet { .. } => Hint::new("to choose one", OptionName::Sheet),
-        _ => return None,
-    })
 }
 
 fn shown(path: &Path) -> String {

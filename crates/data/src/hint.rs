@@ -84,6 +84,21 @@ impl Hint {
         Self { purpose: purpose.into(), option, value: None }
     }
 
+    /// The option that gets past a problem in parsing a file, if one does.
+    pub fn for_syntax(problem: &mlc_formats::Problem) -> Option<Self> {
+        use mlc_formats::Problem::{Encoding, HeaderLooksLikeData, Utf16, WhichSheet};
+        Some(match problem {
+            HeaderLooksLikeData => Self::new("if it is data", OptionName::NoHeader),
+            Encoding { .. } => {
+                Self::new("if Windows saved it in a Western language", OptionName::Encoding)
+                    .with_value("windows-1252")
+            }
+            Utf16 => Self::new("if it is", OptionName::Encoding).with_value("utf-16le"),
+            WhichSheet { .. } => Self::new("to choose one", OptionName::Sheet),
+            _ => return None,
+        })
+    }
+
     /// The same hint, with the value to give.
     #[must_use]
     pub fn with_value(self, value: impl ToString) -> Self {

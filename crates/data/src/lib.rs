@@ -1,10 +1,10 @@
 #![doc = include_str!("../README.md")]
 
-mod copies;
 mod builder;
 mod cells;
 mod column_group;
 mod content;
+mod copies;
 mod dataset;
 mod encode;
 mod error;

@@ -30,8 +30,11 @@ fn joined_names<'de, D: Deserializer<'de>>(from: D) -> Result<Strings, D::Error>
         ends: Vec<u32>,
     }
     let (Joined { text, ends }, mut start) = (Joined::deserialize(from)?, 0);
-    let names = ends.iter().map(|&end| text.get(std::mem::replace(&mut start, end as usize)..end as usize));
-    names.collect::<Option<_>>().ok_or_else(|| D::Error::custom("a list of names does not fit its text"))
+    let names =
+        ends.iter().map(|&end| text.get(std::mem::replace(&mut start, end as usize)..end as usize));
+    names
+        .collect::<Option<_>>()
+        .ok_or_else(|| D::Error::custom("a list of names does not fit its text"))
 }
 
 impl Names {

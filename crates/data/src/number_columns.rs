@@ -6,7 +6,6 @@ use mlc_formats::{Numbers, Source};
 use mlc_matrix::{Dense, Rows, Sparse};
 use rayon::prelude::*;
 
-
 /// One numeric column. NaN is a missing value.
 #[derive(Clone, Debug)]
 pub(crate) enum NumberColumn<'a> {

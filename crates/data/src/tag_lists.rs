@@ -62,12 +62,17 @@ impl TagLists {
             same.iter().for_each(|&(.., number)| label_of[number as usize] = names.len() as u32);
             let (key, _, commonest, _) = &same[0];
             // Data frames write the tag 3 as `3.0`.
-            names.push(if key.parse::<u64>().is_ok() { key.clone() } else { commonest.to_string() });
+            names.push(if key.parse::<u64>().is_ok() {
+                key.clone()
+            } else {
+                commonest.to_string()
+            });
         }
         let (mut labels, mut start) = (Labels::new(names.len()), 0);
         for &(end, is_tagged) in &self.rows {
             let tags = &self.tags[std::mem::replace(&mut start, end)..end];
-            labels.push_row(tags.iter().map(|&tag| (label_of[tag as usize], Some(true))), !is_tagged);
+            labels
+                .push_row(tags.iter().map(|&tag| (label_of[tag as usize], Some(true))), !is_tagged);
         }
         (names, labels)
     }

@@ -6,7 +6,6 @@ use foldhash::HashMap;
 use mlc_formats::{Numbers, Strings};
 use mlc_matrix::Dense;
 
-
 /// Each list follows the order of its columns in the [`Schema`](crate::Schema).
 #[derive(Clone, Debug)]
 pub(crate) struct TypedTable {

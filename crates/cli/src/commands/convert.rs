@@ -5,7 +5,7 @@ use clap::Args;
 use mlc::data::{Dataset, Format, ReadOptions};
 
 use crate::console::{Console, counted};
-use crate::exit::usage;
+use crate::exit::{spelled, usage};
 use crate::files::{Output, print};
 use crate::options::{ReadArgs, read_with};
 
@@ -47,12 +47,12 @@ impl Convert {
 
         if let Some(format) = self.format.filter(|_| !is_file) {
             let mut bytes = Vec::new();
-            console.notes(data.write_to(&mut bytes, format)?);
+            console.notes(data.write_to(&mut bytes, format)?.iter().map(spelled));
             return print(bytes);
         }
         match data.write(&self.out) {
             Err(error @ mlc::data::Error::Invalid(_)) => return Err(usage(error)),
-            written => console.notes(written?),
+            written => console.notes(written?.iter().map(spelled)),
         }
         let (rows, labels) = (counted(data.rows(), "row"), counted(data.labels().cols(), "label"));
         console.say(format_args!("Wrote {rows} with {labels} to {}.", self.out.display()));

@@ -6,6 +6,7 @@ use mlc::data::Dataset;
 use mlc::splits;
 
 use crate::console::{Console, counted};
+use crate::exit::spelled;
 use crate::files::create_folder;
 use crate::options::{ReadArgs, Sampling, at_least, fraction, rate};
 
@@ -67,7 +68,7 @@ impl Split {
 
         let mut notes = Vec::new();
         let mut write = |part: &Dataset, path: &Path, remark: &str| {
-            notes.extend(part.write(path)?);
+            notes.extend(part.write(path)?.iter().map(spelled));
             console.say(format_args!(
                 "{}: {}{remark}",
                 path.display(),

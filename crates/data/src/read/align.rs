@@ -27,15 +27,19 @@ impl Schema {
         let by_position = own.matrix().is_some()
             || self.matrix().is_some() && own.number_names().iter().eq(self.number_names().iter());
         let is_matched = |column: &&Column| !(by_position && column.kind.numeric_width() > 0);
-        let (wanted, present) = (self.features().filter(is_matched), own.features().filter(is_matched));
-        if wanted.clone().count() == present.clone().count() && wanted.zip(present).all(|(a, b)| is_alike(a, b)) {
+        let (wanted, present) =
+            (self.features().filter(is_matched), own.features().filter(is_matched));
+        if wanted.clone().count() == present.clone().count()
+            && wanted.zip(present).all(|(a, b)| is_alike(a, b))
+        {
             return Ok(Cow::Borrowed(&data.table));
         }
         // The rest is rare, so it takes the way of a file.
         let block = Arc::new(data.table.numbers.clone());
         let table = Table::with_block(data.rows(), as_written(data), block, Declared::Nothing)?;
         let options = ReadOptions { skip_labels: true, ..ReadOptions::default() };
-        let builder = named::read(&table, &options, Some(self)).map_err(|fault| fault.in_table(&table))?;
+        let builder =
+            named::read(&table, &options, Some(self)).map_err(|fault| fault.in_table(&table))?;
         Ok(Cow::Owned(Arc::unwrap_or_clone(builder.assemble(data.rows()).table)))
     }
 }
@@ -44,7 +48,9 @@ fn is_alike(a: &Column, b: &Column) -> bool {
     a.name == b.name
         && match (&a.kind, &b.kind) {
             (ColumnKind::Vector { .. }, _) => a.kind == b.kind,
-            (a, b) if a.numeric_width() > 0 => a.numeric_width() == b.numeric_width() && a.blank_is_zero() == b.blank_is_zero(),
+            (a, b) if a.numeric_width() > 0 => {
+                a.numeric_width() == b.numeric_width() && a.blank_is_zero() == b.blank_is_zero()
+            }
             (a, b) => discriminant(a) == discriminant(b),
         }
 }
@@ -57,7 +63,9 @@ fn as_written(data: &Dataset) -> Vec<mlc_formats::Column> {
             && own.kind.blank_is_zero()
             && !numbers.is_sparse()
         {
-            column.values = Values::F64(numbers.column(col).map(|x| if x == 0.0 { f64::NAN } else { x }).collect());
+            column.values = Values::F64(
+                numbers.column(col).map(|x| if x == 0.0 { f64::NAN } else { x }).collect(),
+            );
         }
         column
     };

@@ -67,7 +67,9 @@ impl<'t> Field<'t> {
     pub(super) fn present(&self) -> impl ExactSizeIterator<Item = (usize, Cell<'_>)> + Clone {
         match &self.store {
             Store::Column(col) => Either::Left(self.table.present(*col)),
-            Store::Inner(cells) => Either::Right(cells.iter().map(|(row, cell)| (*row, cell.borrowed()))),
+            Store::Inner(cells) => {
+                Either::Right(cells.iter().map(|(row, cell)| (*row, cell.borrowed())))
+            }
         }
     }
 
@@ -119,7 +121,8 @@ impl<'t> Field<'t> {
     }
 
     fn child(&self, key: Option<&str>, cells: Vec<(usize, Cell<'t>)>) -> Self {
-        let name = key.map_or_else(|| self.name.clone(), |key| format!("{}.{key}", self.name).into());
+        let name =
+            key.map_or_else(|| self.name.clone(), |key| format!("{}.{key}", self.name).into());
         Self { name, table: self.table, store: Store::Inner(cells) }
     }
 
@@ -162,7 +165,9 @@ pub(super) fn fields<'t>(table: &'t Table, whole: &[&str]) -> Vec<Field<'t>> {
 /// Takes apart each list of which `wanted` names an item, such as `embedding.0`.
 pub(super) fn spread_lists<'a>(fields: &mut Vec<Field<'_>>, wanted: impl Iterator<Item = &'a str>) {
     let parents: HashSet<&str> = wanted
-        .filter_map(|name| name.rsplit_once('.').filter(|(_, index)| index.parse::<usize>().is_ok()))
+        .filter_map(|name| {
+            name.rsplit_once('.').filter(|(_, index)| index.parse::<usize>().is_ok())
+        })
         .map(|(parent, _)| parent)
         .collect();
     for at in (0..fields.len()).rev() {
@@ -179,8 +184,12 @@ pub(super) fn spread_lists<'a>(fields: &mut Vec<Field<'_>>, wanted: impl Iterato
 #[inline]
 pub(super) fn text_of(cell: Cell<'_>) -> Cow<'_, str> {
     match cell {
-        Cell::List(items) => items.iter().map(Cell::to_string).collect::<Vec<_>>().join("; ").into(),
-        Cell::Vector(values) => values.iter().map(f32::to_string).collect::<Vec<_>>().join("; ").into(),
+        Cell::List(items) => {
+            items.iter().map(Cell::to_string).collect::<Vec<_>>().join("; ").into()
+        }
+        Cell::Vector(values) => {
+            values.iter().map(f32::to_string).collect::<Vec<_>>().join("; ").into()
+        }
         other => other.into_text(),
     }
 }

@@ -11,7 +11,8 @@ use crate::labels::Labels;
 /// `None` unless each row has at most one tag and some rows agree.
 pub(super) fn equal_rows(data: &Dataset) -> Option<Vec<Vec<usize>>> {
     let labels = data.labels();
-    if !data.origin.labels_are_listed || (0..data.rows()).any(|row| labels.positives(row).len() > 1) {
+    if !data.origin.labels_are_listed || (0..data.rows()).any(|row| labels.positives(row).len() > 1)
+    {
         return None;
     }
     let (features, mut bytes) = (data.other_features(), Vec::new());

@@ -20,7 +20,8 @@ pub(super) fn data_rows(table: &Table, notes: &mut Vec<Note>) -> Range<usize> {
     }
     if ends_with_totals(table, rows.clone()) {
         rows.end -= 1;
-        notes.push(Note::new(format!("line {} holds totals and was skipped", table.line(rows.end))));
+        notes
+            .push(Note::new(format!("line {} holds totals and was skipped", table.line(rows.end))));
     }
     rows
 }

@@ -25,14 +25,21 @@ pub(super) fn note(data: &Dataset) -> Option<Note> {
     });
     let pairs: Vec<String> = pairs.collect();
     let shown = pairs[..pairs.len().min(SHOWN)].join(", ");
-    let more = if pairs.len() > SHOWN { format!(", and {} more", pairs.len() - SHOWN) } else { String::new() };
-    (!pairs.is_empty()).then(|| Note::new(format!("some tags are spelled nearly alike, but are kept apart: {shown}{more}")))
+    let more = if pairs.len() > SHOWN {
+        format!(", and {} more", pairs.len() - SHOWN)
+    } else {
+        String::new()
+    };
+    (!pairs.is_empty()).then(|| {
+        Note::new(format!("some tags are spelled nearly alike, but are kept apart: {shown}{more}"))
+    })
 }
 
 /// Short names, and those that differ in a digit, are usually meant to differ.
 fn is_one_slip(a: &str, b: &str) -> bool {
     let digits = |name| str::bytes(name).filter(u8::is_ascii_digit);
-    let shares_an_end = a.as_bytes().get(..2) == b.as_bytes().get(..2) || a.bytes().rev().take(2).eq(b.bytes().rev().take(2));
+    let shares_an_end = a.as_bytes().get(..2) == b.as_bytes().get(..2)
+        || a.bytes().rev().take(2).eq(b.bytes().rev().take(2));
     (a.len().abs_diff(b.len()) <= 2 && shares_an_end && a.chars().count() >= 5)
         && digits(a).eq(digits(b))
         && strsim::osa_distance(a, b) == 1

@@ -50,7 +50,11 @@ impl Dataset {
     ///
     /// # Errors
     /// As [`Self::read`].
-    pub fn parse(content: &[u8], name: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
+    pub fn parse(
+        content: &[u8],
+        name: impl AsRef<Path>,
+        options: &ReadOptions,
+    ) -> Result<Self, Error> {
         options.validate()?;
         Self::from_table(&mlc_formats::parse(content, name, &options.for_file(None))?, options)
     }
@@ -97,14 +101,16 @@ fn read(table: &Table, options: &ReadOptions, trained: Option<&Schema>) -> Resul
     options.validate()?;
     let mut notes: Vec<Note> = table.notes().iter().map(Note::new).collect();
     let rows = margins::data_rows(table, &mut notes);
-    let mut sources = (rows.len() < table.rows()).then(|| rows.clone().map(|row| vec![row]).collect::<Vec<_>>());
+    let mut sources =
+        (rows.len() < table.rows()).then(|| rows.clone().map(|row| vec![row]).collect::<Vec<_>>());
     let mut data = read_rows(table, sources.as_deref(), options, trained)?;
 
     if trained.is_none_or(Schema::merges_rows)
         && let Some(sets) = long_form::equal_rows(&data)
     {
         let labels = long_form::merged_labels(&data.labels, &sets);
-        let in_table: Vec<Vec<usize>> = sets.iter().map(|set| set.iter().map(|row| rows.start + row).collect()).collect();
+        let in_table: Vec<Vec<usize>> =
+            sets.iter().map(|set| set.iter().map(|row| rows.start + row).collect()).collect();
         // Ids show as such only once their repeats are gone. Without one, the rows may just be alike.
         if labels.positive_cells() > labels.labelled_rows().len()
             && let Ok(mut merged) = read_rows(table, Some(&in_table), options, trained)
@@ -112,7 +118,9 @@ fn read(table: &Table, options: &ReadOptions, trained: Option<&Schema>) -> Resul
             && merged.schema.features().next().is_some()
         {
             let (before, after) = (data.rows(), counted(merged.rows(), "row"));
-            notes.push(Note::new(format!("the table has a row for each tag, so its {before} rows were merged into {after}")));
+            notes.push(Note::new(format!(
+                "the table has a row for each tag, so its {before} rows were merged into {after}"
+            )));
             let schema = Arc::make_mut(&mut merged.schema);
             (schema.labels, schema.merges_rows) = (data.schema.labels.clone(), true);
             (data, sources) = (Dataset { labels, ..merged }, Some(in_table));
@@ -123,7 +131,8 @@ fn read(table: &Table, options: &ReadOptions, trained: Option<&Schema>) -> Resul
     }
     let origin = Arc::make_mut(&mut data.origin);
     origin.notes.splice(..0, notes);
-    (origin.format, origin.first_row, origin.sources) = (table.format(), table.first_row(), sources);
+    (origin.format, origin.first_row, origin.sources) =
+        (table.format(), table.first_row(), sources);
     Ok(data)
 }
 
@@ -134,7 +143,8 @@ fn read_rows(
     options: &ReadOptions,
     trained: Option<&Schema>,
 ) -> Result<Dataset, Error> {
-    let selected = sets.map(|sets| table.select_rows(&sets.iter().map(|set| set[0]).collect::<Vec<_>>()));
+    let selected =
+        sets.map(|sets| table.select_rows(&sets.iter().map(|set| set[0]).collect::<Vec<_>>()));
     let table = selected.as_ref().unwrap_or(table);
     let builder = match table.block() {
         Some(block) if table.columns().is_empty() => unnamed::read(table, block, options, trained),
@@ -147,7 +157,9 @@ fn with_untagged(labels: &Labels, untagged: Untagged) -> Labels {
     let mut settled = Labels::new(labels.cols());
     for row in 0..labels.rows() {
         match labels.listed(row) {
-            _ if labels.positives(row).is_empty() => settled.push_row([], untagged == Untagged::Unknown),
+            _ if labels.positives(row).is_empty() => {
+                settled.push_row([], untagged == Untagged::Unknown)
+            }
             (cells, rest_is_unknown) => settled.push_row(cells, rest_is_unknown),
         }
     }

@@ -33,7 +33,8 @@ pub(super) fn read<'t>(
     let plain = PlainNumbers::read(table, &fields, &is_numeric);
 
     let mut notes = Vec::new();
-    let evidence = Evidence { table, fields: &fields, roles: &roles, plain: &plain, options, trained };
+    let evidence =
+        Evidence { table, fields: &fields, roles: &roles, plain: &plain, options, trained };
     let inferred = infer(&evidence, &mut notes)?;
     let mut builder = apply(table, &fields, plain, inferred, trained)?;
     builder.origin.notes.splice(..0, notes);
@@ -54,7 +55,8 @@ fn wanted_fields<'t>(
         Some(LabelColumns::Named(names)) => &names[..],
         _ => &[],
     };
-    let trained_names = trained.iter().flat_map(|trained| &trained.columns).map(|column| &column.name);
+    let trained_names =
+        trained.iter().flat_map(|trained| &trained.columns).map(|column| &column.name);
     spread_lists(&mut fields, labels.iter().chain(trained_names).map(String::as_str));
     if let Some(trained) = trained.filter(|_| !table.has_header()) {
         let names = numbered_columns(fields.len(), trained)?;
@@ -68,7 +70,8 @@ fn numbered_columns(width: usize, trained: &Schema) -> Result<Vec<String>, Fault
     let Some(all) = trained.headerless else {
         return Err(Fault::new("the model matches columns by name, so this file needs a header"));
     };
-    let labels: HashSet<&str> = trained.names_of(&ColumnKind::Tags).chain(trained.names_of(&ColumnKind::Label)).collect();
+    let labels: HashSet<&str> =
+        trained.names_of(&ColumnKind::Tags).chain(trained.names_of(&ColumnKind::Label)).collect();
     let unlabelled = all.saturating_sub(labels.len());
     if width != all && width != unlabelled {
         return Err(Fault::new(format!(

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use mlc_formats::{Cell, Table, Values, Numbers};
+use mlc_formats::{Cell, Numbers, Table, Values};
 use mlc_matrix::Dense;
 use rayon::iter::Either;
 use rayon::prelude::*;
@@ -29,13 +29,18 @@ pub(super) struct PlainNumbers<'t> {
 impl<'t> PlainNumbers<'t> {
     /// Looks at the fields for which `is_wanted` holds.
     pub(super) fn read(table: &'t Table, fields: &[Field<'t>], is_wanted: &[bool]) -> Self {
-        let typed = |(field, &is_wanted): (&Field<'t>, &bool)| is_wanted.then(|| typed(field)).flatten();
-        let mut columns: Vec<_> = fields.par_iter().zip(is_wanted).with_min_len(16).map(typed).collect();
+        let typed =
+            |(field, &is_wanted): (&Field<'t>, &bool)| is_wanted.then(|| typed(field)).flatten();
+        let mut columns: Vec<_> =
+            fields.par_iter().zip(is_wanted).with_min_len(16).map(typed).collect();
         let delimited = |(at, field): (usize, &Field<'_>)| match field.values() {
-            Some(&Values::Delimited(col)) if is_wanted[at] && starts_plainly(field) => Some((at, col)),
+            Some(&Values::Delimited(col)) if is_wanted[at] && starts_plainly(field) => {
+                Some((at, col))
+            }
             _ => None,
         };
-        let (places, cols): (Vec<usize>, Vec<usize>) = fields.iter().enumerate().filter_map(delimited).unzip();
+        let (places, cols): (Vec<usize>, Vec<usize>) =
+            fields.iter().enumerate().filter_map(delimited).unzip();
         if cols.is_empty() {
             let matrix = table.block().map(|block| Cow::Borrowed(&**block));
             return Self { matrix, columns, shows_point: false };
@@ -51,15 +56,26 @@ impl<'t> PlainNumbers<'t> {
     /// The values of a field, if it is plain. Of a scattered one, only those that are there.
     pub(super) fn values(&self, at: usize) -> Option<impl Iterator<Item = f64> + Clone> {
         Some(match self.columns[at].as_ref()? {
-            NumberColumn::InMatrix(col) => Either::Left(Either::Left(self.matrix.as_ref()?.column(*col))),
+            NumberColumn::InMatrix(col) => {
+                Either::Left(Either::Left(self.matrix.as_ref()?.column(*col)))
+            }
             NumberColumn::Double(values) => Either::Left(Either::Right(values.iter().copied())),
-            NumberColumn::Single(values) => Either::Right(Either::Left(values.iter().map(|&x| x.into()))),
-            NumberColumn::Scattered(entries) => Either::Right(Either::Right(entries.iter().map(|entry| entry.1))),
+            NumberColumn::Single(values) => {
+                Either::Right(Either::Left(values.iter().map(|&x| x.into())))
+            }
+            NumberColumn::Scattered(entries) => {
+                Either::Right(Either::Right(entries.iter().map(|entry| entry.1)))
+            }
         })
     }
 
     /// Takes the column of a field, if it is plain.
-    pub(super) fn take(&mut self, at: usize, rows: usize, blank_is_zero: bool) -> Option<NumberColumn<'t>> {
+    pub(super) fn take(
+        &mut self,
+        at: usize,
+        rows: usize,
+        blank_is_zero: bool,
+    ) -> Option<NumberColumn<'t>> {
         let is_scattered = matches!(self.columns[at], Some(NumberColumn::Scattered(_)));
         if blank_is_zero && !is_scattered {
             let filled = self.values(at)?.map(|value| if value.is_nan() { 0.0 } else { value });
@@ -97,8 +113,14 @@ fn typed<'t>(field: &Field<'t>) -> Option<NumberColumn<'t>> {
         }
         Some(Values::Int(values)) => (values.iter().all(|x| x.unsigned_abs() < LONGEST_WHOLE))
             .then(|| NumberColumn::Double(values.iter().map(|&x| x as f64).collect())),
-        _ if field.is_scattered() => field.present().map(number).collect::<Option<_>>().map(NumberColumn::Scattered),
-        _ => field.present().map(|cell| Some(number(cell)?.1)).collect::<Option<_>>().map(NumberColumn::Double),
+        _ if field.is_scattered() => {
+            field.present().map(number).collect::<Option<_>>().map(NumberColumn::Scattered)
+        }
+        _ => field
+            .present()
+            .map(|cell| Some(number(cell)?.1))
+            .collect::<Option<_>>()
+            .map(NumberColumn::Double),
     }
 }
 

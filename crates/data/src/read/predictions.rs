@@ -146,7 +146,8 @@ fn score(cell: &Cell<'_>) -> Option<f64> {
 
 /// The truth shows what separates tags; a few predictions might not.
 fn read_lists(field: &Field<'_>, truth: &Dataset) -> Result<Columns<bool>, Fault> {
-    let syntax = tag_syntax(&[field], &ReadOptions::default(), Some(truth.schema()), &mut Vec::new())?;
+    let syntax =
+        tag_syntax(&[field], &ReadOptions::default(), Some(truth.schema()), &mut Vec::new())?;
     let (names, labels) = read_tags(&[field], &syntax, truth.label_names())?;
     limits::check_cells(labels.rows(), labels.cols(), "labels", limits::PREDICTION_CELLS)?;
     Ok(Columns::of_labels(names, &labels))
@@ -168,7 +169,9 @@ fn read_columns<T: Copy + Send + Sync>(
             match value(&cell) {
                 Some(value) => *slot = value,
                 None if is_missing(&cell.borrowed().into_text()) => {}
-                None => return Some(Fault::cell(row, &fields[col].name, &cell.into_text(), "scores")),
+                None => {
+                    return Some(Fault::cell(row, &fields[col].name, &cell.into_text(), "scores"));
+                }
             }
         }
         None

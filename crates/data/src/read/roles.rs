@@ -50,9 +50,11 @@ impl<'a> Roles<'a> {
     ) -> Result<Self, Fault> {
         let names: Vec<&str> = fields.iter().map(|field| &*field.name).collect();
         let is_output = |name: &str| {
-            name.get(..OUTPUT_PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(OUTPUT_PREFIX))
+            name.get(..OUTPUT_PREFIX.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(OUTPUT_PREFIX))
         };
-        let roles = names.iter().map(|name| if is_output(name) { Role::Output } else { Role::Open });
+        let roles =
+            names.iter().map(|name| if is_output(name) { Role::Output } else { Role::Open });
         let (label_parents, trained_fields) = (Vec::new(), Vec::new());
         let mut all = Self { fields, roles: roles.collect(), names, label_parents, trained_fields };
 
@@ -107,13 +109,16 @@ impl<'a> Roles<'a> {
         if let Some(tags) = &options.tags {
             self.name_list(&split_names(tags).collect::<Vec<_>>(), Role::Tags)?;
         }
-        let own: Vec<usize> = (0..self.roles.len()).filter(|&at| self.roles[at] != Role::Output).collect();
+        let own: Vec<usize> =
+            (0..self.roles.len()).filter(|&at| self.roles[at] != Role::Output).collect();
         match options.labels {
             None => Ok(()),
             Some(LabelColumns::Named(ref names)) => self.name_list(names, Role::Label),
             Some(LabelColumns::First(count) | LabelColumns::Last(count)) if count > own.len() => {
                 let all = own.len();
-                Err(Fault::new(format!("{count} columns cannot be labels, as there are only {all}")))
+                Err(Fault::new(format!(
+                    "{count} columns cannot be labels, as there are only {all}"
+                )))
             }
             Some(LabelColumns::First(count)) => self.set(&own[..count], Role::Label),
             Some(LabelColumns::Last(count)) => self.set(&own[own.len() - count..], Role::Label),
@@ -136,7 +141,8 @@ impl<'a> Roles<'a> {
 
     /// Gives `role` to the fields with these names, to their repeats, and to the fields inside them.
     fn name(&mut self, wanted: &[impl AsRef<str>], role: Role) -> Result<(), Fault> {
-        for (name, found) in wanted.iter().map(AsRef::as_ref).zip(match_names(wanted, &self.names)) {
+        for (name, found) in wanted.iter().map(AsRef::as_ref).zip(match_names(wanted, &self.names))
+        {
             let chosen = match found {
                 Some(at) if matches!(role, Role::Id | Role::Group | Role::Time) => vec![at],
                 Some(at) => self.with_repeats(at, role)?,
@@ -156,7 +162,8 @@ impl<'a> Roles<'a> {
         };
         let repeats = (at + 1..self.names.len()).filter(|&other| {
             self.names[other].starts_with(name)
-                && (self.fields[other].repeated_name() == Some(name) || is_numbered(self.names[other]))
+                && (self.fields[other].repeated_name() == Some(name)
+                    || is_numbered(self.names[other]))
         });
         let all: Vec<usize> = std::iter::once(at).chain(repeats).collect();
         if role == Role::Label && all.len() > 1 {
@@ -175,7 +182,8 @@ impl<'a> Roles<'a> {
             (0..self.names.len()).filter(|&at| own_spelling(self.names[at]).is_some()).collect();
         match children[..] {
             [first, ..] if !matches!(role, Role::Id | Role::Group | Role::Time) => {
-                self.label_parents.extend(own_spelling(self.names[first]).filter(|_| role == Role::Label));
+                self.label_parents
+                    .extend(own_spelling(self.names[first]).filter(|_| role == Role::Label));
                 Ok(children)
             }
             _ => Err(self.no_such_column(parent)),
@@ -188,7 +196,9 @@ impl<'a> Roles<'a> {
                 // Ignoring one of a range of labels leaves it out.
                 Role::Ignored if role == Role::Label => continue,
                 Role::Output if role == Role::Ignored => continue,
-                Role::Output => "holds a model's own output, so no model learns from it; copy the tags that you accept to a column of your own",
+                Role::Output => {
+                    "holds a model's own output, so no model learns from it; copy the tags that you accept to a column of your own"
+                }
                 current if current == Role::Open || current == role => {
                     self.roles[at] = role;
                     continue;
@@ -202,7 +212,8 @@ impl<'a> Roles<'a> {
 
     /// Finds the columns that training knew.
     fn follow(&mut self, trained: &Schema, reads_labels: bool) -> Result<(), Fault> {
-        let features = || trained.features().flat_map(|column| column.names().map(move |name| (name, column)));
+        let features =
+            || trained.features().flat_map(|column| column.names().map(move |name| (name, column)));
         let mut wanted: Vec<_> = features().map(|(name, _)| name).collect();
         let (count, mut roles) = (wanted.len(), Vec::new());
         let mut want = |names: &mut dyn Iterator<Item = &str>, role| {
@@ -223,28 +234,39 @@ impl<'a> Roles<'a> {
             }
         }
         let found = match_names(&wanted, &self.names);
-        let is_lacking = features().zip(&found).position(|((_, column), at)| at.is_none() && !column.optional);
+        let is_lacking =
+            features().zip(&found).position(|((_, column), at)| at.is_none() && !column.optional);
         if let Some(absent) = is_lacking {
             let name = wanted[absent].to_string();
             let closest = closest(&name, spare_names(&self.names, &found)).map(str::to_owned);
             return Err(Problem::MissingColumn { name, closest }.into());
         }
         let others = || roles.iter().copied().zip(found[count..].iter().copied());
-        let has = |wanted, present| others().any(|(role, at)| role == wanted && at.is_some() == present);
+        let has =
+            |wanted, present| others().any(|(role, at)| role == wanted && at.is_some() == present);
         // After training on tags, a column that happens to share a tag's name is not a label.
         let by_tags = trained.names_of(&ColumnKind::Tags).next().is_some()
             && (has(Role::Tags, true) || has(Role::Label, false));
         for (role, at) in others().filter_map(|(role, at)| Some((role, at?))) {
             if self.roles[at] == Role::Open && !(by_tags && role == Role::Label) {
-                let fields = if role == Role::Tags { self.with_repeats(at, role)? } else { vec![at] };
+                let fields =
+                    if role == Role::Tags { self.with_repeats(at, role)? } else { vec![at] };
                 fields.into_iter().for_each(|at| self.roles[at] = role);
             }
         }
         // Labels that were named without their object are named so again.
-        let mut labels = trained.columns.iter().filter(|column| column.kind == ColumnKind::Label).zip(&trained.labels);
-        let parent = labels.find_map(|(column, label)| column.name.strip_suffix(label)?.strip_suffix('.'));
+        let mut labels = trained
+            .columns
+            .iter()
+            .filter(|column| column.kind == ColumnKind::Label)
+            .zip(&trained.labels);
+        let parent =
+            labels.find_map(|(column, label)| column.name.strip_suffix(label)?.strip_suffix('.'));
         if let Some(parent) = parent.filter(|_| self.label_parents.is_empty()) {
-            let own = self.names.iter().find_map(|name| name.get(..parent.len()).filter(|&start| start == parent));
+            let own = self
+                .names
+                .iter()
+                .find_map(|name| name.get(..parent.len()).filter(|&start| start == parent));
             self.label_parents.extend(own);
         }
         self.trained_fields = found[..count].to_vec();
@@ -282,7 +304,8 @@ impl<'a> Roles<'a> {
     }
 
     fn no_labels(&self) -> Fault {
-        const LIKELY: [&str; 7] = ["tags", "labels", "topics", "genres", "categories", "tag", "label"];
+        const LIKELY: [&str; 7] =
+            ["tags", "labels", "topics", "genres", "categories", "tag", "label"];
         let likely = self.names.iter().find(|name| LIKELY.contains(&fold(name).as_str()));
         let tags = Hint::new("for a column that lists them", OptionName::Tags);
         Fault::from(Problem::NoLabels { columns: self.columns() }).with_hints([

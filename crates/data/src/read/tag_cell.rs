@@ -30,14 +30,18 @@ impl<'a> TagCell<'a> {
         match cell {
             Cell::Null => Self::Blank,
             Cell::Text(text) if is_missing(&text) => Self::Blank,
-            Cell::Text(text) if text.eq_ignore_ascii_case(NO_TAGS) => Self::Typed(Cell::List([].into())),
+            Cell::Text(text) if text.eq_ignore_ascii_case(NO_TAGS) => {
+                Self::Typed(Cell::List([].into()))
+            }
             Cell::Text(text) => match parse_list(&text) {
                 Some(Cell::Text(inner)) => Self::Text(inner),
                 Some(list) => Self::of(list),
                 None => Self::Text(text),
             },
             // Splitting or grouping a blank cell gives `['']` or `[nan]`.
-            Cell::List(items) if matches!(&items[..], [only] if only.is_null() || only.as_str() == Some("")) => Self::Blank,
+            Cell::List(items) if matches!(&items[..], [only] if only.is_null() || only.as_str() == Some("")) => {
+                Self::Blank
+            }
             typed => Self::Typed(typed),
         }
     }
@@ -62,7 +66,9 @@ pub(super) fn is_bits(text: &str) -> bool {
 
 fn walk(cell: &Cell<'_>, in_object: bool, f: &mut impl FnMut(&str)) {
     match cell {
-        Cell::Vector(values) => values.iter().for_each(|&value| f(&Cell::float(value.into()).into_text())),
+        Cell::Vector(values) => {
+            values.iter().for_each(|&value| f(&Cell::float(value.into()).into_text()))
+        }
         Cell::List(items) => {
             for item in items.iter() {
                 match item {
@@ -79,7 +85,8 @@ fn walk(cell: &Cell<'_>, in_object: bool, f: &mut impl FnMut(&str)) {
 /// A list in a list is a path, a name with its score or span, or more tags.
 fn walk_inner(items: &[Cell<'static>], in_object: bool, f: &mut impl FnMut(&str)) {
     let is_number = |text: &str| fast_float2::parse::<f64, _>(text).is_ok();
-    let names: Vec<&str> = items.iter().filter_map(Cell::as_str).filter(|text| !is_number(text)).collect();
+    let names: Vec<&str> =
+        items.iter().filter_map(Cell::as_str).filter(|text| !is_number(text)).collect();
     match names[..] {
         [name] => f(name.trim()),
         [_, _, ..] if in_object => f(&names.join(PATH_STEP)),
@@ -99,7 +106,9 @@ fn walk_object(fields: &[(String, Cell<'static>)], f: &mut impl FnMut(&str)) {
     };
     let is_nested = |value: &&Cell<'_>| matches!(value, Cell::List(_) | Cell::Object(_));
     let values = || fields.iter().map(|(_, value)| value);
-    if values().any(|value| is_nested(&value)) && NAME_KEYS[..3].iter().all(|key| named(key).is_none()) {
+    if values().any(|value| is_nested(&value))
+        && NAME_KEYS[..3].iter().all(|key| named(key).is_none())
+    {
         values().filter(is_nested).for_each(|value| walk(value, true, f));
     } else if values().all(|value| answer(value).is_some()) {
         fields.iter().filter(|(_, value)| answer(value) == Some(true)).for_each(|(key, _)| f(key));
@@ -119,11 +128,17 @@ fn walk_object(fields: &[(String, Cell<'static>)], f: &mut impl FnMut(&str)) {
 /// cut inside brackets either.
 pub(super) fn split(text: &str, syntax: &TagSyntax, f: &mut impl FnMut(&str)) {
     let separator_at = |rest: &str| syntax.separators.iter().find(|mark| rest.starts_with(*mark));
-    let ends_item = |rest: &str| rest.trim().is_empty() || separator_at(rest).or(separator_at(rest.trim_start())).is_some();
+    let ends_item = |rest: &str| {
+        rest.trim().is_empty() || separator_at(rest).or(separator_at(rest.trim_start())).is_some()
+    };
     let mut rest = text.trim_start();
     while !rest.is_empty() {
-        let quoted = rest.strip_prefix(['"', '\'']).and_then(|inside| inside.split_once(&rest[..1]));
-        let whole = syntax.whole_names.iter().filter_map(|name| Some((name.as_str(), rest.strip_prefix(name)?)));
+        let quoted =
+            rest.strip_prefix(['"', '\'']).and_then(|inside| inside.split_once(&rest[..1]));
+        let whole = syntax
+            .whole_names
+            .iter()
+            .filter_map(|name| Some((name.as_str(), rest.strip_prefix(name)?)));
         let (item, after) = (quoted.into_iter().chain(whole))
             .find(|(_, after)| ends_item(after))
             .unwrap_or_else(|| rest.split_at(item_end(rest, &syntax.separators)));
@@ -142,7 +157,10 @@ fn item_end(text: &str, separators: &[String]) -> usize {
             closed_at = text[at..].find(')').map_or(0, |length| at + length);
         }
         let is_guarded = at < closed_at && matches!(byte, b',' | b' ');
-        let starts = |mark: &String| mark.as_bytes().first() == Some(&byte) && text.as_bytes()[at..].starts_with(mark.as_bytes());
+        let starts = |mark: &String| {
+            mark.as_bytes().first() == Some(&byte)
+                && text.as_bytes()[at..].starts_with(mark.as_bytes())
+        };
         if !is_guarded && separators.iter().any(starts) {
             return at;
         }
@@ -153,10 +171,13 @@ fn item_end(text: &str, separators: &[String]) -> usize {
 /// Tags as one cell that reads back to them: `a;b`, or `["a","b"]` if their names need it.
 pub fn join_tags(tags: &[&str]) -> String {
     let is_plain = |tag: &&str| {
-        *tag == tag.trim() && !tag.starts_with(['"', '\'']) && !SEPARATORS.iter().any(|mark| tag.contains(mark))
+        *tag == tag.trim()
+            && !tag.starts_with(['"', '\''])
+            && !SEPARATORS.iter().any(|mark| tag.contains(mark))
     };
     let plain = tags.join(";");
-    let is_text = matches!(TagCell::of(plain.as_str().into()), TagCell::Text(text) if text == plain);
+    let is_text =
+        matches!(TagCell::of(plain.as_str().into()), TagCell::Text(text) if text == plain);
     if tags.is_empty() || is_text && tags.iter().all(is_plain) {
         return plain;
     }

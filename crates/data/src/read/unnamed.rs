@@ -1,7 +1,7 @@
 //! LIBSVM and MATLAB files, whose features have no names and which mark their own labels.
 
 use foldhash::HashMap;
-use mlc_formats::{Declared, Table, counted, Numbers};
+use mlc_formats::{Declared, Numbers, Table, counted};
 use mlc_matrix::Sparse;
 
 use crate::builder::DatasetBuilder;
@@ -46,7 +46,9 @@ pub(super) fn read(
         Declared::Matrix(targets) => builder.numbered_labels(from_targets(targets, &mut notes)?),
         _ if trained.is_some() || options.allow_unlabelled => builder,
         Declared::Broken(why) => return Err(Fault::new(why)),
-        _ => return Err(Fault::new("there are features, but no labels named like `Y` or `target`")),
+        _ => {
+            return Err(Fault::new("there are features, but no labels named like `Y` or `target`"));
+        }
     };
     builder.schema.untagged = options.untagged.or_else(|| trained?.untagged);
     builder.origin.notes = notes;
@@ -64,7 +66,8 @@ pub(super) fn check_width(width: usize, trained: &Schema) -> Result<(), Fault> {
 }
 
 fn refuse_names(options: &ReadOptions) -> Result<(), Fault> {
-    let ReadOptions { labels, tags, id, group, time, ignore, text, category, numeric, .. } = options;
+    let ReadOptions { labels, tags, id, group, time, ignore, text, category, numeric, .. } =
+        options;
     let names_any = labels.is_some()
         || [tags, id, group, time].iter().any(|name| name.is_some())
         || [ignore, text, category, numeric].iter().any(|names| !names.is_empty());
@@ -119,11 +122,18 @@ fn from_targets(targets: &Numbers, notes: &mut Vec<Note>) -> Result<Labels, Faul
     let zero_is_unknown = targets.count_stored(|value| value == -1.0) > 0;
     let (mut labels, mut values) = (Labels::new(targets.cols()), Vec::new());
     for row in 0..targets.rows() {
-        targets.for_each_in_row(row, |label, value| values.extend((value != 0.0).then_some((label, value))));
-        if let Some((_, other)) = values.iter().find(|(_, value)| !value.is_nan() && value.abs() != 1.0) {
-            return Err(Fault::new(format!("the labels hold {other}, but must be 0 and 1, or -1 and 1")));
+        targets.for_each_in_row(row, |label, value| {
+            values.extend((value != 0.0).then_some((label, value)))
+        });
+        if let Some((_, other)) =
+            values.iter().find(|(_, value)| !value.is_nan() && value.abs() != 1.0)
+        {
+            return Err(Fault::new(format!(
+                "the labels hold {other}, but must be 0 and 1, or -1 and 1"
+            )));
         }
-        let cell = |(label, value): (usize, f64)| (label as u32, (!value.is_nan()).then_some(value > 0.0));
+        let cell =
+            |(label, value): (usize, f64)| (label as u32, (!value.is_nan()).then_some(value > 0.0));
         labels.push_row(values.drain(..).map(cell), zero_is_unknown);
     }
     if zero_is_unknown && labels.unknown_cells() > 0 {

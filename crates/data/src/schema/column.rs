@@ -196,7 +196,8 @@ impl ColumnKind {
     pub(crate) fn blank_is_zero(&self) -> bool {
         matches!(
             self,
-            Self::Number(NumberStyle { blank_is_zero: true, .. }) | Self::YesNo { blank_is_no: true }
+            Self::Number(NumberStyle { blank_is_zero: true, .. })
+                | Self::YesNo { blank_is_no: true }
         )
     }
 }

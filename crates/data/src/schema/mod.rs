@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::column_group::ColumnGroup;
 use crate::names::Names;
 
+pub use self::column::Untagged;
 pub use self::column::{Column, ColumnKind, DateOrder, Decimal, NumberStyle, Unused};
 pub(crate) use self::column::{TagSyntax, is_default};
-pub use self::column::Untagged;
 pub(crate) use self::v1::{LayoutV1, SchemaV1, UnusedV1};
 
 /// What each column of a table is, how its cells are spelled, and what the labels are called.

@@ -27,7 +27,8 @@ const MONTHS: [&str; 12] = [
     "december dezember décembre diciembre dicembre dezembro",
 ];
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
-const FILLERS: &str = "de del t z am pm a p m st nd rd th er at of um uhr utc gmt 年 月 日 년 월 일";
+const FILLERS: &str =
+    "de del t z am pm a p m st nd rd th er at of um uhr utc gmt 年 月 日 년 월 일";
 
 /// What a cell is worth with its day first and with its month first. At least one of them works.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -155,13 +156,16 @@ fn split_time(cell: &str) -> Option<(&str, Option<Time>, &str)> {
         _ => hour,
     };
     let time = Time::new(hour, small(minute)?, parts.next().map_or(Some(0), small)?, 0).ok()?;
-    let after = after.split_once(['+', '-']).map_or(after, |(_, offset)| offset.trim_start_matches(is_clock));
+    let after = after
+        .split_once(['+', '-'])
+        .map_or(after, |(_, offset)| offset.trim_start_matches(is_clock));
     Some((before, Some(time), after))
 }
 
 /// The date that a number such as 20240131 spells.
 pub(crate) fn compact_date(number: f64) -> Option<DateTime> {
-    let digits = ((19e6..22e6).contains(&number) && number.fract() == 0.0).then_some(number as i32)?;
+    let digits =
+        ((19e6..22e6).contains(&number) && number.fract() == 0.0).then_some(number as i32)?;
     let (year, month, day) = (digits / 10_000, digits / 100 % 100, digits % 100);
     Date::new(year as i16, month as i8, day as i8).ok().map(DateTime::from)
 }
@@ -185,7 +189,10 @@ mod tests {
         // 2024-01-31, and half past nine that evening.
         let (day, evening) = (1_706_659_200.0, 1_706_736_600.0);
         for (cells, expected) in [
-            ("2024-01-31|2024/1/31|20240131|31.01.24|31.1.2024|1/31/24|31-Jan-24|2024年1月31日", day),
+            (
+                "2024-01-31|2024/1/31|20240131|31.01.24|31.1.2024|1/31/24|31-Jan-24|2024年1月31日",
+                day,
+            ),
             ("31 janv. 2024|31 de enero de 2024|Wednesday, January 31st, 2024", day),
             ("2024-01-31T22:30:00+01:00|2024-01-31 21:30|2024-01-31 21:30:00.000 UTC", evening),
             ("2024-01-31 21:30:00+00|31/Jan/24 9:30 PM|1/31/2024 9:30pm", evening),

@@ -27,7 +27,10 @@ pub(crate) fn parse_list(text: &str) -> Option<Cell<'static>> {
     }
     if let Some(inside) = text.strip_prefix('<') {
         let tags = inside.strip_suffix('>')?.split("><");
-        return tags.map(|tag| (!tag.contains(['<', '>'])).then(|| owned(tag))).collect::<Option<_>>().map(Cell::List);
+        return tags
+            .map(|tag| (!tag.contains(['<', '>'])).then(|| owned(tag)))
+            .collect::<Option<_>>()
+            .map(Cell::List);
     }
     let (mut parser, mut groups) = (Parser { rest: text, depth: 0 }, Vec::new());
     while !parser.rest.is_empty() {
@@ -58,7 +61,8 @@ impl Parser<'_> {
 
     /// The name that `rest` starts with, which may be empty, and what follows it.
     fn name(&self) -> (&str, &str) {
-        let after = self.rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_.".contains(c));
+        let after =
+            self.rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_.".contains(c));
         (&self.rest[..self.rest.len() - after.len()], after)
     }
 
@@ -122,7 +126,10 @@ impl Parser<'_> {
         self.skip_space();
         let start = self.rest;
         // Python marks bytes and old Unicode strings with a letter.
-        self.rest = start.strip_prefix(['u', 'b']).filter(|rest| rest.starts_with(['\'', '"'])).unwrap_or(start);
+        self.rest = start
+            .strip_prefix(['u', 'b'])
+            .filter(|rest| rest.starts_with(['\'', '"']))
+            .unwrap_or(start);
         if self.rest.starts_with(['\'', '"']) {
             return Some((self.string()?.into(), false));
         }
@@ -148,7 +155,9 @@ impl Parser<'_> {
             match chars.next()? {
                 '\\' => text.push(escaped(&mut chars)?),
                 c if c != quote => text.push(c),
-                _ if !text.is_empty() && chars.as_str().starts_with(quote) => text.extend(chars.next()),
+                _ if !text.is_empty() && chars.as_str().starts_with(quote) => {
+                    text.extend(chars.next())
+                }
                 _ => break,
             }
         }
@@ -201,7 +210,8 @@ fn spaced_numbers(text: &str) -> Option<Cell<'static>> {
 
 /// Appends the numbers of a cell that is a list of them, typed or printed. NaN is a missing one.
 pub(crate) fn push_vector(cell: &Cell<'_>, numbers: &mut Vec<f32>) -> Option<()> {
-    let mut push = |number: Option<f32>| number.filter(|x| !x.is_infinite()).map(|x| numbers.push(x));
+    let mut push =
+        |number: Option<f32>| number.filter(|x| !x.is_infinite()).map(|x| numbers.push(x));
     match cell {
         Cell::Vector(values) => values.iter().try_for_each(|&value| push(Some(value))),
         Cell::List(items) => items.iter().try_for_each(|item| {
@@ -211,7 +221,11 @@ pub(crate) fn push_vector(cell: &Cell<'_>, numbers: &mut Vec<f32>) -> Option<()>
             let inside = text.strip_prefix(['[', '{', '('])?.strip_suffix([']', '}', ')'])?;
             let words = inside.split([',', ' ', '\n', '\r']).filter(|word| !word.is_empty());
             words.into_iter().try_for_each(|word| {
-                push(fast_float2::parse(word).ok().or_else(|| bare(word).is_null().then_some(f32::NAN)))
+                push(
+                    fast_float2::parse(word)
+                        .ok()
+                        .or_else(|| bare(word).is_null().then_some(f32::NAN)),
+                )
             })
         }
         _ => None,

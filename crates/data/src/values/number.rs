@@ -98,7 +98,8 @@ impl Reading {
 
     /// Whether the cell belongs in a column of `unit`. An amount may leave out its currency.
     pub(crate) fn has_unit(self, unit: &str) -> bool {
-        let bare_amount = is_currency(self.unit) && unit.is_empty() || self.unit.is_empty() && is_currency(unit);
+        let bare_amount =
+            is_currency(self.unit) && unit.is_empty() || self.unit.is_empty() && is_currency(unit);
         self.unit == unit || bare_amount || self.any() == 0.0
     }
 

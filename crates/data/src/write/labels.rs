@@ -12,12 +12,14 @@ impl Dataset {
     ///
     /// In a row that has a known label, a tags column reads the unknown ones as no.
     pub fn label_columns(&self, format: Format) -> Vec<Column> {
-        let tags = self.schema().names_of(&ColumnKind::Tags).enumerate().map(|(at, name)| match at {
-            0 => Column::new(name, tag_cells(self, format)),
-            _ => Column::new(name, Values::Cells(vec![Cell::Null; self.rows()])),
-        });
+        let tags =
+            self.schema().names_of(&ColumnKind::Tags).enumerate().map(|(at, name)| match at {
+                0 => Column::new(name, tag_cells(self, format)),
+                _ => Column::new(name, Values::Cells(vec![Cell::Null; self.rows()])),
+            });
         let labels = self.schema().names_of(&ColumnKind::Label).enumerate();
-        tags.chain(labels.map(|(label, name)| Column::new(name, label_cells(self, label, format)))).collect()
+        tags.chain(labels.map(|(label, name)| Column::new(name, label_cells(self, label, format))))
+            .collect()
     }
 }
 
@@ -27,10 +29,12 @@ pub(super) fn label_cells(data: &Dataset, label: usize, format: Format) -> Value
         Format::Jsonl | Format::Parquet => {
             Values::Cells(cells.map(|cell| cell.map_or(Cell::Null, Cell::Bool)).collect())
         }
-        Format::Workbook => {
-            Values::Cells(cells.map(|cell| cell.map_or("?".into(), |yes| Cell::Int(yes.into()))).collect())
-        }
-        _ => Values::Text(cells.map(|cell| cell.map_or("?", |yes| if yes { "1" } else { "0" })).collect()),
+        Format::Workbook => Values::Cells(
+            cells.map(|cell| cell.map_or("?".into(), |yes| Cell::Int(yes.into()))).collect(),
+        ),
+        _ => Values::Text(
+            cells.map(|cell| cell.map_or("?", |yes| if yes { "1" } else { "0" })).collect(),
+        ),
     }
 }
 
@@ -38,14 +42,17 @@ pub(super) fn tag_cells(data: &Dataset, format: Format) -> Values {
     let (labels, names) = (data.labels(), data.label_names());
     let has_lists = matches!(format, Format::Jsonl | Format::Parquet | Format::FastText);
     let cell = |row: usize| {
-        let tags: Vec<&str> = labels.positives(row).iter().map(|&tag| &*names[tag as usize]).collect();
+        let tags: Vec<&str> =
+            labels.positives(row).iter().map(|&tag| &*names[tag as usize]).collect();
         match tags[..] {
             _ if !labels.is_labelled(row) => Cell::Null,
             _ if data.schema.tags.positions.is_some() => {
                 let bit = |cell: Option<bool>| cell.map_or(Cell::Null, |yes| Cell::Int(yes.into()));
                 Cell::List(labels.row(row).into_iter().map(bit).collect())
             }
-            _ if has_lists => Cell::List(tags.into_iter().map(|tag| tag.to_owned().into()).collect()),
+            _ if has_lists => {
+                Cell::List(tags.into_iter().map(|tag| tag.to_owned().into()).collect())
+            }
             [] => NO_TAGS.into(),
             _ => join_tags(&tags).into(),
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use mlc_formats::{Cell, Column, Declared, Format, Table, Values, Source};
+use mlc_formats::{Cell, Column, Declared, Format, Source, Table, Values};
 
 use super::labels::{label_cells, tag_cells};
 use crate::cells::columns_of;
@@ -37,32 +37,47 @@ pub(super) fn table(data: &Dataset, format: Format, notes: &mut Vec<Note>) -> Re
                 Format::Arff => block.add_label(data, label),
                 _ => label_cells(data, label, format),
             };
-            data.label_names().iter().zip((0..).map(values)).map(|(name, values)| Column::new(name, values)).collect()
+            data.label_names()
+                .iter()
+                .zip((0..).map(values))
+                .map(|(name, values)| Column::new(name, values))
+                .collect()
         }
     };
     let stored: Vec<_> = data.columns().map(|(_, stored)| stored).collect();
     for (at, column) in &mut columns {
         match (&stored[*at], format) {
-            (Stored::Category(category), Format::Arff) => column.values = block.add_category(category),
-            (Stored::Numbers(cols), Format::Jsonl | Format::Parquet) if data.origin.answers.contains_key(at) => {
+            (Stored::Category(category), Format::Arff) => {
+                column.values = block.add_category(category)
+            }
+            (Stored::Numbers(cols), Format::Jsonl | Format::Parquet)
+                if data.origin.answers.contains_key(&cols.start) =>
+            {
                 let answer = |x: f64| if x.is_nan() { Cell::Null } else { Cell::Bool(x == 1.0) };
-                column.values = Values::Cells(data.table.numbers.column(cols.start).map(answer).collect());
+                column.values =
+                    Values::Cells(data.table.numbers.column(cols.start).map(answer).collect());
             }
             _ => {}
         }
     }
 
-    let places: Vec<usize> = (0..stored.len()).filter(|&at| matches!(stored[at], Stored::Labels)).collect();
+    let places: Vec<usize> =
+        (0..stored.len()).filter(|&at| matches!(stored[at], Stored::Labels)).collect();
     let keeps_places = format != Format::Arff && places.len() == label_columns.len();
     let edge = if places.first().is_some_and(|&first| first > 0) { usize::MAX } else { 0 };
     let place = |label: usize| if keeps_places { places[label] } else { edge };
-    let mut all: Vec<_> = label_columns.into_iter().enumerate().map(|(label, column)| (place(label), true, column)).collect();
+    let mut all: Vec<_> = label_columns
+        .into_iter()
+        .enumerate()
+        .map(|(label, column)| (place(label), true, column))
+        .collect();
     all.extend(columns.into_iter().map(|(at, column)| (at, false, column)));
     all.sort_by_key(|&(at, ..)| at);
     let marked: Vec<usize> = (0..all.len()).filter(|&col| all[col].1).collect();
     let columns: Vec<Column> = all.into_iter().map(|(.., column)| column).collect();
 
-    let was_named = !places.is_empty() && schema.headerless.is_none() && data.format() != Some(Format::Arff);
+    let was_named =
+        !places.is_empty() && schema.headerless.is_none() && data.format() != Some(Format::Arff);
     let is_marked = matches!(format, Format::Arff | Format::FastText);
     if !is_marked && (!was_named || own_tags != tags || data.format() == Some(Format::FastText)) {
         notes.extend(reading_note(&columns, &marked, tags));
@@ -99,7 +114,8 @@ struct Block {
 
 impl Block {
     fn add(&mut self, levels: Arc<[String]>, codes: impl Iterator<Item = Option<u32>>) -> Values {
-        self.added.push(Source::Values(codes.map(|code| code.map_or(f64::NAN, f64::from)).collect()));
+        self.added
+            .push(Source::Values(codes.map(|code| code.map_or(f64::NAN, f64::from)).collect()));
         self.width += 1;
         Values::Block { col: self.width - 1, levels: Some(levels) }
     }
@@ -121,11 +137,15 @@ fn rename_clashes(columns: &mut [(usize, Column)], labels: &[String], notes: &mu
     for at in 0..columns.len() {
         if labels.contains(&columns[at].1.name) {
             let mut renamed = format!("{}_", columns[at].1.name);
-            while labels.contains(&renamed) || columns.iter().any(|(_, other)| other.name == renamed) {
+            while labels.contains(&renamed)
+                || columns.iter().any(|(_, other)| other.name == renamed)
+            {
                 renamed.push('_');
             }
             let name = std::mem::replace(&mut columns[at].1.name, renamed.clone());
-            notes.push(Note::new(format!("column `{name}` is now `{renamed}`, since a label has its name")));
+            notes.push(Note::new(format!(
+                "column `{name}` is now `{renamed}`, since a label has its name"
+            )));
         }
     }
 }
@@ -137,7 +157,13 @@ fn reading_note(columns: &[Column], marked: &[usize], tags: Option<&str>) -> Opt
         Some(name) => (OptionName::Tags, name.to_owned()),
         None if last + 1 == count => (OptionName::Labels, format!("first:{count}")),
         None if first + count == columns.len() => (OptionName::Labels, format!("last:{count}")),
-        None => (OptionName::Labels, marked.iter().map(|&col| &*columns[col].name).collect::<Vec<_>>().join(",")),
+        None => (
+            OptionName::Labels,
+            marked.iter().map(|&col| &*columns[col].name).collect::<Vec<_>>().join(","),
+        ),
     };
-    Some(Note::new("the new file does not mark its labels").with_hint(Hint::new("to read it", option).with_value(value)))
+    Some(
+        Note::new("the new file does not mark its labels")
+            .with_hint(Hint::new("to read it", option).with_value(value)),
+    )
 }

@@ -32,7 +32,7 @@ fn an_unseen_category_sets_nothing_and_is_reported() {
     let training = read("c,tags\nred,t\ngreen,t\nblue,t\nred,t\n", "--tags tags");
     let (data, features) = read_for(&training, "c\nteal\nRED\n").unwrap();
     assert_eq!(cells(&features.joined()), [[0., 0., 0.], [0., 0., 1.]]);
-    assert!(data.notes()[0].contains("`teal`"));
+    assert!(data.notes()[0].text.contains("`teal`"));
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn libsvm_keeps_its_base_and_width() {
     let zero_based = read("0 0:1 2:1\n1 1:1\n", "");
     let (data, _) = read_for(&zero_based, " 1:5 9:1\n").unwrap();
     assert_eq!(numbers(&data), [0., 5., 0.]);
-    assert!(data.notes()[0].contains("1 value"));
+    assert!(data.notes()[0].text.contains("1 value"));
     assert_mentions(read_for(&read("0 1:1 2:1\n", ""), " 1:1\n 0:5\n"), &["line 2", "feature 0"]);
     assert_mentions(read_for(&zero_based, "1 4 2\n0 1:1\n"), &["4 features", "3"]);
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mlc_data::{Dataset, Encoder, Error, Features, ReadOptions};
+use mlc_data::{Dataset, Encoder, Error, Features, Note, ReadOptions};
 use mlc_matrix::Rows;
 
 pub(crate) fn inputs() -> PathBuf {
@@ -17,6 +17,9 @@ pub(crate) fn options(flags: &str) -> ReadOptions {
         match flag {
             "--labels" => options.labels = Some(value().parse().unwrap()),
             "--tags" => options.tags = Some(value()),
+            "--tag-separator" => options.tag_separator = Some(value()),
+            "--group" => options.group = Some(value()),
+            "--time" => options.time = Some(value()),
             "--id" => options.id = Some(value()),
             "--ignore" => options.ignore.push(value()),
             "--text" => options.text.push(value()),
@@ -38,10 +41,21 @@ pub(crate) fn read(content: impl AsRef<[u8]>, flags: &str) -> Dataset {
     Dataset::parse(content.as_ref(), "-", &options(flags)).unwrap()
 }
 
+/// A note with its options as flags.
+pub(crate) fn spelled(note: &Note) -> String {
+    note.spelled(|option, value| {
+        format!("--{} {}", option.as_str().replace('_', "-"), value.unwrap_or_default())
+    })
+}
+
 /// Checks that `result` is an error whose message has all of `parts`.
 #[track_caller]
-pub(crate) fn assert_mentions<T: std::fmt::Debug>(result: Result<T, Error>, parts: &[&str]) {
-    let message = result.unwrap_err().to_string();
+pub(crate) fn assert_mentions<T: std::fmt::Debug>(
+    result: Result<T, impl Into<Error>>,
+    parts: &[&str],
+) {
+    let error: Error = result.unwrap_err().into();
+    let message = spelled(&Note { text: error.to_string(), hints: error.hints().to_vec() });
     for part in parts {
         assert!(message.contains(part), "`{part}` is not in: {message}");
     }

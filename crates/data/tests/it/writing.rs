@@ -52,7 +52,7 @@ fn labels_that_a_list_cannot_hold_become_columns() {
     let (data, mut bytes) = (data.with_labels(partial).unwrap(), Vec::new());
     let notes = data.write_to(&mut bytes, Format::Csv).unwrap();
     assert_eq!(bytes, b"a_,a,b\n5,1,?\n7,0,1\n");
-    assert!(notes[1].ends_with("--labels last:2"), "{notes:?}");
+    assert!(spelled(&notes[1]).ends_with("--labels last:2"), "{notes:?}");
 }
 
 #[test]

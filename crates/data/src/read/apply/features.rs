@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use mlc_formats::{Cell, counted, quoted, Strings};
+use mlc_formats::{Cell, Strings, counted, quoted};
 use mlc_matrix::Dense;
 
 use crate::builder::Values;
@@ -31,9 +31,13 @@ pub(super) fn read<'t>(
             let style = NumberStyle { blank_is_zero: blank_is_no, ..NumberStyle::default() };
             Values::Numbers(numbers(field, &style)?)
         }
-        &ColumnKind::Category { na_is_value } => Values::Category(declared(field).unwrap_or_else(|| {
-            Category::from_cells(words(field, |cell| verbatim || na_is_value && cell == "NA").iter())
-        })),
+        &ColumnKind::Category { na_is_value } => {
+            Values::Category(declared(field).unwrap_or_else(|| {
+                Category::from_cells(
+                    words(field, |cell| verbatim || na_is_value && cell == "NA").iter(),
+                )
+            }))
+        }
         ColumnKind::Text => Values::Text(words(field, |_| verbatim)),
         &ColumnKind::Date(order) => return Ok(dates(field, order)),
         &ColumnKind::Vector { width } => Values::Vectors(vectors(field, width)?),
@@ -72,7 +76,8 @@ fn words(field: &Field<'_>, is_word: impl Fn(&str) -> bool) -> Strings {
 /// The category as the file declares it, if it does.
 fn declared(field: &Field<'_>) -> Option<Category> {
     let (levels, codes) = field.declared_codes()?;
-    let codes = codes.map(|code| if code.is_nan() { Category::MISSING } else { code as u32 }).collect();
+    let codes =
+        codes.map(|code| if code.is_nan() { Category::MISSING } else { code as u32 }).collect();
     Some(Category { levels: Arc::new(levels.iter().collect()), codes, declared: true })
 }
 
@@ -86,14 +91,17 @@ fn numbers<'t>(field: &Field<'t>, style: &NumberStyle) -> Result<NumberColumn<'t
     }
     let blank = if style.blank_is_zero { 0.0 } else { f64::NAN };
     let number = |(row, cell): (usize, Cell<'_>)| {
-        let reading = Reading::of_cell(&cell).filter(|cell| cell.unit.is_empty() || cell.has_unit(&style.unit));
+        let reading = Reading::of_cell(&cell)
+            .filter(|cell| cell.unit.is_empty() || cell.has_unit(&style.unit));
         if let Some(reading) = reading {
             return Ok((row as u32, reading.value(style.decimal)));
         }
         let text = cell.into_text();
-        let value = is_missing(&text).then_some(blank).or_else(|| label_value(&text).map(f64::from));
+        let value =
+            is_missing(&text).then_some(blank).or_else(|| label_value(&text).map(f64::from));
         value.map(|value| (row as u32, value)).ok_or_else(|| {
-            let unit = if style.unit.is_empty() { String::new() } else { format!(" in {}", style.unit) };
+            let unit =
+                if style.unit.is_empty() { String::new() } else { format!(" in {}", style.unit) };
             Fault::cell(row, &field.name, &text, format!("numbers{unit}, or yes and no"))
         })
     };
@@ -136,7 +144,9 @@ fn dates<'t>(field: &Field<'_>, order: DateOrder) -> (Values<'t>, Option<Note>) 
     let note = strays.first().map(|&row| {
         let (name, rows, example) = (&field.name, counted(strays.len(), "row"), field.cell(row));
         let example = quoted(&example.into_text());
-        Note::new(format!("in {rows}, `{name}` is not a date and counts as missing, such as {example}"))
+        Note::new(format!(
+            "in {rows}, `{name}` is not a date and counts as missing, such as {example}"
+        ))
     });
     (Values::Dates(dates), note)
 }
@@ -148,7 +158,9 @@ fn times(field: &Field<'_>, order: Option<DateOrder>) -> Result<Vec<f64>, Fault>
             None => Reading::of_cell(&cell).map(Reading::any),
         };
         time.ok_or_else(|| match cell.into_text() {
-            text if text.is_empty() => Fault::new(format!("the time in `{}` is blank", field.name)).in_row(row),
+            text if text.is_empty() => {
+                Fault::new(format!("the time in `{}` is blank", field.name)).in_row(row)
+            }
             text => Fault::cell(row, &field.name, &text, "dates, or else numbers"),
         })
     };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mlc_formats::{Cell, Table, Values, quoted, Numbers};
+use mlc_formats::{Cell, Numbers, Table, Values, quoted};
 use rayon::prelude::*;
 
 use crate::error::Fault;
@@ -20,7 +20,8 @@ pub(super) fn read(table: &Table, fields: &[&Field<'_>], ticks: bool) -> Result<
     };
     let step = (1_usize << 16).div_ceil(fields.len().max(1));
     let starts = (0..table.rows()).into_par_iter().step_by(step);
-    let parts: Vec<_> = starts.map(|start| read_rows(start..table.rows().min(start + step))).collect();
+    let parts: Vec<_> =
+        starts.map(|start| read_rows(start..table.rows().min(start + step))).collect();
     let mut labels = Labels::new(fields.len());
     for part in parts {
         labels.append(&part?);
@@ -28,7 +29,12 @@ pub(super) fn read(table: &Table, fields: &[&Field<'_>], ticks: bool) -> Result<
     Ok(labels)
 }
 
-fn read_cells(table: &Table, rows: Range<usize>, fields: &[&Field<'_>], ticks: bool) -> Result<Labels, Fault> {
+fn read_cells(
+    table: &Table,
+    rows: Range<usize>,
+    fields: &[&Field<'_>],
+    ticks: bool,
+) -> Result<Labels, Fault> {
     let delimited = |field: &&Field<'_>| match field.values() {
         Some(&Values::Delimited(col)) => Some(col),
         _ => None,
@@ -45,7 +51,9 @@ fn read_cells(table: &Table, rows: Range<usize>, fields: &[&Field<'_>], ticks: b
         }
         if ticks && cells.iter().any(Option::is_some) {
             let unknown = cells.iter_mut().zip(fields).filter(|(cell, _)| cell.is_none());
-            unknown.filter(|(_, field)| field.cell(row).is_null()).for_each(|(cell, _)| *cell = Some(false));
+            unknown
+                .filter(|(_, field)| field.cell(row).is_null())
+                .for_each(|(cell, _)| *cell = Some(false));
         }
         labels.push_cells(&cells);
     }
@@ -69,8 +77,11 @@ fn answer(cell: Cell<'_>) -> Option<Option<bool>> {
 
 fn not_an_answer(field: &Field<'_>, row: usize) -> Fault {
     let expected = "1 or 0, yes or no, true or false, or nothing or ? if unknown";
-    Fault::cell(row, &field.name, &field.cell(row).into_text(), expected)
-        .with_hints([Hint::new("if it lists labels", OptionName::Tags).with_value(&field.name)])
+    Fault::cell(row, &field.name, &field.cell(row).into_text(), expected).with_hints([Hint::new(
+        "if it lists labels",
+        OptionName::Tags,
+    )
+    .with_value(&field.name)])
 }
 
 /// Labels that all lie in the table's block of numbers, where only the stored cells need a look.
@@ -96,14 +107,17 @@ impl<'t> InBlock<'t> {
             }
             cols.push(*col);
         }
-        let (Some(block), Some(&first)) = (table.block(), cols.iter().min()) else { return Ok(None) };
+        let (Some(block), Some(&first)) = (table.block(), cols.iter().min()) else {
+            return Ok(None);
+        };
         let mut label_of = vec![None; cols.iter().max().map_or(0, |last| last + 1 - first)];
         (0..).zip(cols).for_each(|(label, col)| label_of[col - first] = Some(label));
         Ok(Some(Self { block, label_of, first, reversed }))
     }
 
     fn read(&self, rows: Range<usize>, fields: &[&Field<'_>]) -> Result<Labels, Fault> {
-        let (mut labels, mut stored, mut cells) = (Labels::new(fields.len()), Vec::new(), Vec::new());
+        let (mut labels, mut stored, mut cells) =
+            (Labels::new(fields.len()), Vec::new(), Vec::new());
         for row in rows {
             self.block.for_each_in_row(row, |col, value| {
                 if let Some(&Some(label)) = self.label_of.get(col.wrapping_sub(self.first))
@@ -115,7 +129,10 @@ impl<'t> InBlock<'t> {
             stored.extend(&self.reversed);
             for label in stored.drain(..) {
                 let field = fields[label as usize];
-                cells.push((label, answer(field.cell(row)).ok_or_else(|| not_an_answer(field, row))?));
+                cells.push((
+                    label,
+                    answer(field.cell(row)).ok_or_else(|| not_an_answer(field, row))?,
+                ));
             }
             labels.push_row(cells.drain(..), false);
         }
@@ -125,8 +142,9 @@ impl<'t> InBlock<'t> {
 
 fn not_yes_and_no(name: &str, levels: &[String]) -> Fault {
     let levels = quoted(&levels.join(","));
-    Fault::new(format!("`{name}` cannot be a label: its values are {levels}, not a yes and a no")).with_hints([
-        Hint::new("to leave it out", OptionName::Ignore).with_value(name),
-        Hint::new("to name other labels", OptionName::Labels),
-    ])
+    Fault::new(format!("`{name}` cannot be a label: its values are {levels}, not a yes and a no"))
+        .with_hints([
+            Hint::new("to leave it out", OptionName::Ignore).with_value(name),
+            Hint::new("to name other labels", OptionName::Labels),
+        ])
 }

@@ -35,14 +35,20 @@ pub(in crate::read) fn read_tags(
 
     let mut spellings = HashMap::<String, Vec<&str>>::default();
     known.iter().for_each(|name| spellings.entry(fold(name)).or_default().push(name));
-    let distinct: HashSet<&str> = spellings.into_values().filter(|same| same.len() > 1).flatten().collect();
+    let distinct: HashSet<&str> =
+        spellings.into_values().filter(|same| same.len() > 1).flatten().collect();
     // No folded name has a line break, so the two kinds of key cannot meet.
-    let (names, labels) = lists.into_labels(|tag| if distinct.contains(tag) { format!("{tag}\n") } else { fold(tag) });
+    let (names, labels) = lists
+        .into_labels(|tag| if distinct.contains(tag) { format!("{tag}\n") } else { fold(tag) });
     limits::check("labels", names.len(), limits::LABELS)?;
     Ok((names, labels))
 }
 
-fn by_name(fields: &[&Field<'_>], rows: Range<usize>, syntax: &TagSyntax) -> Result<TagLists, Fault> {
+fn by_name(
+    fields: &[&Field<'_>],
+    rows: Range<usize>,
+    syntax: &TagSyntax,
+) -> Result<TagLists, Fault> {
     let mut lists = TagLists::default();
     for row in rows {
         let mut is_tagged = false;
@@ -58,7 +64,10 @@ fn by_name(fields: &[&Field<'_>], rows: Range<usize>, syntax: &TagSyntax) -> Res
                 }
             });
             if let Some(tag) = broken {
-                let (column, likeness) = (field.name.to_string(), "a list that is cut short, or an object without a name");
+                let (column, likeness) = (
+                    field.name.to_string(),
+                    "a list that is cut short, or an object without a name",
+                );
                 return Err(Fault::from(Problem::DoubtfulTag { column, tag, likeness }).in_row(row));
             }
         }
@@ -75,7 +84,11 @@ fn is_fragment(tag: &str) -> bool {
     )
 }
 
-fn by_position(field: &Field<'_>, syntax: &TagSyntax, width: usize) -> Result<(Vec<String>, Labels), Fault> {
+fn by_position(
+    field: &Field<'_>,
+    syntax: &TagSyntax,
+    width: usize,
+) -> Result<(Vec<String>, Labels), Fault> {
     let (mut labels, mut cells) = (Labels::new(width), Vec::new());
     for (row, cell) in field.cells().map(TagCell::of).enumerate() {
         let mut is_sound = true;

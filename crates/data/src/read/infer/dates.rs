@@ -14,7 +14,8 @@ use crate::values::{DateReading, compact_date, date_cell};
 pub(super) fn by_cells(field: &Field<'_>, sample: &[Cell<'_>]) -> Option<Guess> {
     let values = || sample.iter().filter(|cell| !cell.as_str().is_some_and(is_missing));
     let dates = values().filter(|cell| DateReading::of_cell(cell).is_some()).count();
-    (dates > 0 && 5 * dates >= 4 * values().count()).then(|| in_order(field, DateOrder::Unambiguous))
+    (dates > 0 && 5 * dates >= 4 * values().count())
+        .then(|| in_order(field, DateOrder::Unambiguous))
 }
 
 /// A column of dates, in the order that it shows, or else in the `trained` one. Failing both, its
@@ -32,15 +33,23 @@ pub(super) fn in_order(field: &Field<'_>, trained: DateOrder) -> Guess {
     let day_first = span(DateOrder::DayFirst) < span(DateOrder::MonthFirst);
     let order = if day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst };
     let (row, date) = doubtful[0];
-    let (name, cell, read) = (&field.name, quoted(&field.cell(row).into_text()), date_cell(date.value(order)));
-    let note = format!("in `{name}`, {cell} was read as {read}; a date written that way leaves no doubt");
+    let (name, cell, read) =
+        (&field.name, quoted(&field.cell(row).into_text()), date_cell(date.value(order)));
+    let note =
+        format!("in `{name}`, {cell} was read as {read}; a date written that way leaves no doubt");
     Guess { note: Some(Note::new(note)), ..ColumnKind::Date(order).into() }
 }
 
 /// The order that some date allows alone. If none does, the dates that depend on it are the error.
 fn shown_order(field: &Field<'_>) -> Result<DateOrder, Vec<(usize, DateReading)>> {
     // A date that starts with its year is never in doubt.
-    let may_depend = |cell: &Cell<'_>| cell.as_str().is_some_and(|text| text.as_bytes().get(4) != Some(&b'-') || text.as_bytes().get(1) == Some(&b'-') || text.as_bytes().get(2) == Some(&b'-'));
+    let may_depend = |cell: &Cell<'_>| {
+        cell.as_str().is_some_and(|text| {
+            text.as_bytes().get(4) != Some(&b'-')
+                || text.as_bytes().get(1) == Some(&b'-')
+                || text.as_bytes().get(2) == Some(&b'-')
+        })
+    };
     let mut doubtful = Vec::new();
     for (row, cell) in field.filled().filter(|(_, cell)| may_depend(cell)) {
         match DateReading::of_cell(&cell) {
@@ -54,7 +63,10 @@ fn shown_order(field: &Field<'_>) -> Result<DateOrder, Vec<(usize, DateReading)>
 }
 
 /// The column that orders the rows. It has `numbers` if it holds nothing else.
-pub(super) fn as_time(field: &Field<'_>, numbers: Option<impl Iterator<Item = f64>>) -> Result<Guess, Fault> {
+pub(super) fn as_time(
+    field: &Field<'_>,
+    numbers: Option<impl Iterator<Item = f64>>,
+) -> Result<Guess, Fault> {
     let are_dates = match numbers {
         Some(mut numbers) => numbers.all(|number| compact_date(number).is_some()),
         None => field.filled().any(|(_, cell)| DateReading::of_cell(&cell).is_some()),
@@ -64,9 +76,11 @@ pub(super) fn as_time(field: &Field<'_>, numbers: Option<impl Iterator<Item = f6
         Ok(order) => Ok(ColumnKind::Time(Some(order)).into()),
         Err(doubtful) => {
             let (row, date) = doubtful[0];
-            let readings = [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| date_cell(date.value(order)).to_string());
+            let readings = [DateOrder::DayFirst, DateOrder::MonthFirst]
+                .map(|order| date_cell(date.value(order)).to_string());
             let (column, cell) = (field.name.to_string(), field.cell(row).to_string());
-            Err(Fault::from(Problem::Ambiguous { column, cell, readings: readings.into() }).in_row(row))
+            Err(Fault::from(Problem::Ambiguous { column, cell, readings: readings.into() })
+                .in_row(row))
         }
     }
 }

@@ -48,7 +48,8 @@ pub(super) fn settle(
                 written
             }
             None => {
-                let readings = [Decimal::Point, Decimal::Comma].map(|mark| reading.value(mark).to_string());
+                let readings =
+                    [Decimal::Point, Decimal::Comma].map(|mark| reading.value(mark).to_string());
                 let (column, cell) = (column.name.clone(), cell.clone());
                 let problem = Problem::Ambiguous { column, cell, readings: readings.into() };
                 return Err(Fault::from(problem).in_row(*row).with_hints([point, comma]));

@@ -26,8 +26,14 @@ pub(super) fn pick(evidence: &Evidence<'_, '_>, columns: &mut [Column]) {
                 (whole.collect::<Option<HashSet<_>>>()?.len(), values.len())
             }
             (ColumnKind::Text, _) if mean_words(&field.sample(SAMPLE))? >= 4.0 => return None,
-            (ColumnKind::Number(_), None) if field.filled().any(|(_, cell)| cell.to_string().contains(['.', ','])) => return None,
-            (ColumnKind::Number(_) | ColumnKind::Text | ColumnKind::Category { .. }, _) => distinct_and_filled(field),
+            (ColumnKind::Number(_), None)
+                if field.filled().any(|(_, cell)| cell.to_string().contains(['.', ','])) =>
+            {
+                return None;
+            }
+            (ColumnKind::Number(_) | ColumnKind::Text | ColumnKind::Category { .. }, _) => {
+                distinct_and_filled(field)
+            }
             _ if identifies => distinct_and_filled(field),
             _ => return None,
         };

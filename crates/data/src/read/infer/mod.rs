@@ -130,7 +130,8 @@ impl Evidence<'_, '_> {
                 return Ok(guess);
             }
         }
-        Ok(dates::by_cells(field, &sample).unwrap_or_else(|| words::by_cells(field, &sample).into()))
+        Ok(dates::by_cells(field, &sample)
+            .unwrap_or_else(|| words::by_cells(field, &sample).into()))
     }
 
     fn as_numbers(&self, at: usize) -> Result<Guess, Fault> {
@@ -138,7 +139,8 @@ impl Evidence<'_, '_> {
         if self.plain.columns[at].is_some() {
             return Ok(ColumnKind::number().into());
         }
-        numbers::answers(field).map_or_else(|| numbers::spelled(field, None), |kind| Ok(kind.into()))
+        numbers::answers(field)
+            .map_or_else(|| numbers::spelled(field, None), |kind| Ok(kind.into()))
     }
 
     /// A trained column's kind, with the spelling that this table shows.
@@ -163,7 +165,9 @@ impl Evidence<'_, '_> {
         let labels = self.roles.with(Role::Label);
         let has_blank = |row: usize| match self.table.raw_row(row) {
             Some(raw) => labels.iter().any(|field| match field.values() {
-                Some(&Values::Delimited(col)) if matches!(raw.get(col), ([b'0' | b'1', ..], _)) => false,
+                Some(&Values::Delimited(col)) if matches!(raw.get(col), ([b'0' | b'1', ..], _)) => {
+                    false
+                }
                 _ => field.cell(row).is_null(),
             }),
             None => labels.iter().any(|field| field.cell(row).is_null()),

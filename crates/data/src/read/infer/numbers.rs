@@ -94,7 +94,9 @@ fn leaves_out_zeros(values: impl Iterator<Item = f64> + Clone, field: &Field<'_>
     let ones = counts.remove(&1.0_f64.to_bits()).unwrap_or(0);
     // Ratings with gaps are spread evenly, or peak above 1.
     let fall_from_one = counts.values().all(|&count| 5 * count <= 4 * ones) && 5 * blanks >= rows;
-    blanks > 0 && (counts.len() + ones.min(1) == 1 && rows >= ENOUGH_ROWS / 2 || ones >= 5 && fall_from_one)
+    blanks > 0
+        && (counts.len() + ones.min(1) == 1 && rows >= ENOUGH_ROWS / 2
+            || ones >= 5 && fall_from_one)
 }
 
 /// The kind of a column that holds words for yes and no.
@@ -106,8 +108,12 @@ pub(super) fn answers(field: &Field<'_>) -> Option<ColumnKind> {
         answered += 1;
     }
     match words {
-        [Some(no), Some(yes)] if no.starts_with('0') && yes.starts_with('1') => Some(ColumnKind::number()),
-        [Some(no), Some(yes)] => first_is_yes(&no, &yes).map(|_| ColumnKind::YesNo { blank_is_no: false }),
+        [Some(no), Some(yes)] if no.starts_with('0') && yes.starts_with('1') => {
+            Some(ColumnKind::number())
+        }
+        [Some(no), Some(yes)] => {
+            first_is_yes(&no, &yes).map(|_| ColumnKind::YesNo { blank_is_no: false })
+        }
         // A short word alone may be a code, such as `T`.
         [None, Some(yes)] if yes.len() > 2 && !yes.starts_with('1') => {
             Some(ColumnKind::YesNo { blank_is_no: answered < field.rows() })
@@ -123,7 +129,8 @@ pub(super) fn vectors(field: &Field<'_>) -> Option<ColumnKind> {
         numbers.clear();
         push_vector(&cell, &mut numbers)?;
         // `(5)` is how accountants write -5.
-        let is_odd = numbers.len() == 1 || cell.as_str().is_some_and(|text| Reading::of(text).is_some());
+        let is_odd =
+            numbers.len() == 1 || cell.as_str().is_some_and(|text| Reading::of(text).is_some());
         if is_odd || !numbers.is_empty() && *width.get_or_insert(numbers.len()) != numbers.len() {
             return None;
         }
@@ -152,7 +159,8 @@ impl Readings {
                 None => strays.push(row),
             }
         }
-        let commonest = units.into_iter().max_by_key(|&(unit, count)| (count, std::cmp::Reverse(unit)));
+        let commonest =
+            units.into_iter().max_by_key(|&(unit, count)| (count, std::cmp::Reverse(unit)));
         let unit = commonest.map_or("", |(unit, _)| unit);
         strays.extend(numbers.iter().filter(|(_, cell)| !cell.has_unit(unit)).map(|&(row, _)| row));
         strays.sort_unstable();
@@ -171,8 +179,10 @@ impl Readings {
         let are_ids = distinct_numbers == numbers.len()
             && numbers.iter().all(|&number| is_count(number))
             && strays().all(|cell| cell.as_str().is_some_and(is_code));
-        let rare = self.strays.len() <= (numbers.len() / 9).max(1) && numbers.len() > self.strays.len();
-        !are_ids && (rare || distinct_numbers > ENOUGH_ROWS && (distinct_strays <= 3 || mixed_units))
+        let rare =
+            self.strays.len() <= (numbers.len() / 9).max(1) && numbers.len() > self.strays.len();
+        !are_ids
+            && (rare || distinct_numbers > ENOUGH_ROWS && (distinct_strays <= 3 || mixed_units))
     }
 
     fn fitting(&self) -> impl Iterator<Item = f64> + Clone {
@@ -194,10 +204,12 @@ impl Readings {
         let needing = |fails: fn(&Reading) -> bool| -> Vec<usize> {
             self.numbers.iter().filter(|(_, cell)| fails(cell)).map(|&(row, _)| row).collect()
         };
-        let (points, commas) = (needing(|cell| cell.comma.is_none()), needing(|cell| cell.point.is_none()));
+        let (points, commas) =
+            (needing(|cell| cell.comma.is_none()), needing(|cell| cell.point.is_none()));
         let text = |row: usize| field.cell(row).to_string();
         if let (Some(&point), Some(&comma)) = (points.first(), commas.first()) {
-            let (odd, usual) = if points.len() < commas.len() { (point, comma) } else { (comma, point) };
+            let (odd, usual) =
+                if points.len() < commas.len() { (point, comma) } else { (comma, point) };
             let (name, here, elsewhere) = (&field.name, quoted(&text(odd)), quoted(&text(usual)));
             let message = format!(
                 "column `{name}` mixes decimal points and commas, with {here} here and {elsewhere} elsewhere"
@@ -207,7 +219,10 @@ impl Readings {
         let differs = |cell: &Reading| cell.point != cell.comma;
         let ambiguous = self.numbers.iter().find(|(_, cell)| differs(cell));
         Ok(Marks {
-            shown: points.first().map(|_| Decimal::Point).or(commas.first().map(|_| Decimal::Comma)),
+            shown: points
+                .first()
+                .map(|_| Decimal::Point)
+                .or(commas.first().map(|_| Decimal::Comma)),
             ambiguous: ambiguous.map(|&(row, cell)| (row, text(row), cell)),
             all_ambiguous: self.numbers.iter().all(|(_, cell)| differs(cell) || cell.any() == 0.0),
         })
@@ -216,7 +231,10 @@ impl Readings {
 
 /// Whether `text` is one word with a digit in it, which starts with a letter or ends in several.
 fn is_code(text: &str) -> bool {
-    !text.contains(' ') && text.contains(|c: char| c.is_ascii_digit()) && text.len() > 2 && Reading::of(text).is_none()
+    !text.contains(' ')
+        && text.contains(|c: char| c.is_ascii_digit())
+        && text.len() > 2
+        && Reading::of(text).is_none()
 }
 
 /// A column that must be numbers, and is not spelled plainly. Training may have settled its style.
@@ -231,9 +249,13 @@ pub(super) fn spelled(field: &Field<'_>, trained: Option<&NumberStyle>) -> Resul
 }
 
 /// A column that is not spelled plainly, or `None` if it holds words rather than numbers.
-pub(super) fn spelled_or_words(field: &Field<'_>, sample: &[Cell<'_>]) -> Result<Option<Guess>, Fault> {
+pub(super) fn spelled_or_words(
+    field: &Field<'_>,
+    sample: &[Cell<'_>],
+) -> Result<Option<Guess>, Fault> {
     let mut sample = sample.iter().filter(|cell| !cell.as_str().is_some_and(is_missing)).peekable();
-    let may_be_numbers = sample.peek().is_none() || sample.any(|cell| Reading::of_cell(cell).is_some());
+    let may_be_numbers =
+        sample.peek().is_none() || sample.any(|cell| Reading::of_cell(cell).is_some());
     if !may_be_numbers || are_digit_strings(field) {
         return Ok(None);
     }
@@ -246,7 +268,10 @@ pub(super) fn spelled_or_words(field: &Field<'_>, sample: &[Cell<'_>]) -> Result
     let kind = match by_values(readings.fitting(), field, false) {
         ColumnKind::Number(style) => NumberStyle { unit: readings.unit.to_owned(), ..style },
         // Dates, codes and row numbers have neither units nor separators.
-        other if readings.unit.is_empty() && marks.ambiguous.is_none() || readings.numbers.is_empty() => {
+        other
+            if readings.unit.is_empty() && marks.ambiguous.is_none()
+                || readings.numbers.is_empty() =>
+        {
             return Ok(Some(other.into()));
         }
         _ => NumberStyle { unit: readings.unit.to_owned(), ..NumberStyle::default() },
@@ -257,7 +282,8 @@ pub(super) fn spelled_or_words(field: &Field<'_>, sample: &[Cell<'_>]) -> Result
 /// Whether the cells are digits that would not survive as numbers: postcodes padded to one
 /// length, or ids too long for a float.
 fn are_digit_strings(field: &Field<'_>) -> bool {
-    let mut cells = field.filled().map(|(_, cell)| cell.into_text()).filter(|cell| !is_missing(cell));
+    let mut cells =
+        field.filled().map(|(_, cell)| cell.into_text()).filter(|cell| !is_missing(cell));
     let Some(length) = cells.clone().next().map(|cell| cell.len()) else { return false };
     let padded = || {
         length > 1

@@ -49,7 +49,8 @@ pub(in crate::read) fn tag_syntax(
     };
     // In a few rows, `[0, 1]` may also be the tags 0 and 1.
     let lists_names = trained.is_some_and(|trained| trained.tags.positions.is_none());
-    syntax.positions = sample.positions(&syntax).filter(|&width| fields.len() == 1 && (width > 2 || !lists_names));
+    syntax.positions =
+        sample.positions(&syntax).filter(|&width| fields.len() == 1 && (width > 2 || !lists_names));
     Ok(syntax)
 }
 
@@ -72,7 +73,10 @@ fn remark(syntax: &TagSyntax, column: &str) -> Option<Note> {
         (_, Some(name)) => (format!("`{name}` was read as one tag"), "to split it", ","),
         _ => return None,
     };
-    Some(Note::new(text).with_hint(Hint::new(purpose, OptionName::TagSeparator).with_value(separator)))
+    Some(
+        Note::new(text)
+            .with_hint(Hint::new(purpose, OptionName::TagSeparator).with_value(separator)),
+    )
 }
 
 impl<'a> Sample<'a> {
@@ -80,7 +84,9 @@ impl<'a> Sample<'a> {
         let (mut position, mut cells) = (HashMap::default(), Vec::new());
         for (_, cell) in fields.iter().flat_map(|field| field.filled()) {
             let at = match &cell {
-                mlc_formats::Cell::Text(text) => *position.entry(text.clone()).or_insert(cells.len()),
+                mlc_formats::Cell::Text(text) => {
+                    *position.entry(text.clone()).or_insert(cells.len())
+                }
                 _ => cells.len(),
             };
             if at == cells.len() {
@@ -98,7 +104,9 @@ impl<'a> Sample<'a> {
                 TagCell::Text(text) => texts.push((text, rows)),
                 list => {
                     let mut items = Vec::new();
-                    list.for_each_item(&TagSyntax::default(), &mut |item| items.push(item.to_owned()));
+                    list.for_each_item(&TagSyntax::default(), &mut |item| {
+                        items.push(item.to_owned())
+                    });
                     lists.push(items);
                 }
             }
@@ -112,7 +120,8 @@ impl<'a> Sample<'a> {
 
     /// The names that `syntax` gives, folded.
     fn names(&self, syntax: &TagSyntax) -> HashSet<String> {
-        let mut names: HashSet<String> = self.texts().flat_map(|text| pieces(text, syntax)).collect();
+        let mut names: HashSet<String> =
+            self.texts().flat_map(|text| pieces(text, syntax)).collect();
         names.extend(self.lists.iter().flatten().cloned());
         names.iter().map(|name| fold(name)).collect()
     }
@@ -120,12 +129,16 @@ impl<'a> Sample<'a> {
     /// The syntax under which most cells list only the labels of `trained`.
     fn like(&self, trained: &Schema) -> TagSyntax {
         let exact: HashSet<&str> = trained.labels.iter().map(String::as_str).collect();
-        if self.texts().all(|text| pieces(text, &trained.tags).iter().all(|name| exact.contains(&**name))) {
+        if self
+            .texts()
+            .all(|text| pieces(text, &trained.tags).iter().all(|name| exact.contains(&**name)))
+        {
             return trained.tags.clone();
         }
         let known: HashSet<String> = trained.labels.iter().map(|name| fold(name)).collect();
         let fit = |syntax: &TagSyntax| {
-            let is_known = |text: &&str| pieces(text, syntax).iter().all(|name| known.contains(&fold(name)));
+            let is_known =
+                |text: &&str| pieces(text, syntax).iter().all(|name| known.contains(&fold(name)));
             self.texts().filter(is_known).count()
         };
         // Spaces in a few new rows are no evidence against what training showed.
@@ -133,8 +146,16 @@ impl<'a> Sample<'a> {
         own.separators.retain(|mark| mark != " ");
         let mut both = own.clone();
         both.separators.extend(trained.tags.separators.iter().cloned());
-        let is_silent = !self.texts().any(|text| trained.tags.separators.iter().any(|mark| text.contains(mark)));
-        let mut candidates = vec![with_separators([" "]), with_separators(SEPARATORS), both, own, trained.tags.clone()];
+        let is_silent = !self
+            .texts()
+            .any(|text| trained.tags.separators.iter().any(|mark| text.contains(mark)));
+        let mut candidates = vec![
+            with_separators([" "]),
+            with_separators(SEPARATORS),
+            both,
+            own,
+            trained.tags.clone(),
+        ];
         if is_silent {
             candidates.swap(3, 4);
         }
@@ -159,7 +180,12 @@ impl<'a> Sample<'a> {
             syntax.separators.push(" ".to_owned());
         }
         let has_separator = |text: &&str| syntax.separators.iter().any(|mark| text.contains(mark));
-        let mut whole: Vec<_> = self.texts().filter(|text| listed.contains(text)).filter(has_separator).map(str::to_owned).collect();
+        let mut whole: Vec<_> = self
+            .texts()
+            .filter(|text| listed.contains(text))
+            .filter(has_separator)
+            .map(str::to_owned)
+            .collect();
         if syntax.separators == [","] {
             whole.extend(self.names_with_commas(&syntax));
         }
@@ -173,9 +199,16 @@ impl<'a> Sample<'a> {
         let cells: HashSet<String> = self.texts().map(fold).collect();
         let spaced: Vec<&String> = cells.iter().filter(|cell| cell.contains(' ')).collect();
         let mut uses = HashMap::<&str, usize>::default();
-        cells.iter().flat_map(|cell| cell.split(' ')).for_each(|word| *uses.entry(word).or_default() += 1);
-        let connected = spaced.iter().filter(|cell| cell.split(' ').any(|word| CONNECTORS.contains(&word)));
-        if spaced.is_empty() || self.lists.iter().any(|list| list.len() > 1) || 10 * connected.count() > spaced.len() {
+        cells
+            .iter()
+            .flat_map(|cell| cell.split(' '))
+            .for_each(|word| *uses.entry(word).or_default() += 1);
+        let connected =
+            spaced.iter().filter(|cell| cell.split(' ').any(|word| CONNECTORS.contains(&word)));
+        if spaced.is_empty()
+            || self.lists.iter().any(|list| list.len() > 1)
+            || 10 * connected.count() > spaced.len()
+        {
             return false;
         }
         if uses.keys().all(|word| word.parse::<u32>().is_ok() || word.starts_with('#')) {
@@ -186,30 +219,49 @@ impl<'a> Sample<'a> {
         // Those who separate by spaces write names in lower case, with `-` or `_` between words.
         let is_lower = self.texts().all(|text| !text.contains(char::is_uppercase));
         let slugs = spaced.iter().filter(|cell| cell.contains(['-', '_', ':'])).count();
-        let rows: usize = self.texts.iter().filter(|(text, _)| text.contains(' ')).map(|(_, rows)| rows).sum();
-        let sharing = spaced.iter().filter(|cell| cell.split(' ').any(|word| uses[word] > 1)).count();
-        let hardly_repeat = spaced.len() >= 10 && 2 * spaced.len() > rows && (is_lower || 2 * slugs > spaced.len());
-        recombine || 2 * sharing > spaced.len() && (hardly_repeat || is_lower && 2 * slugs > spaced.len())
+        let rows: usize =
+            self.texts.iter().filter(|(text, _)| text.contains(' ')).map(|(_, rows)| rows).sum();
+        let sharing =
+            spaced.iter().filter(|cell| cell.split(' ').any(|word| uses[word] > 1)).count();
+        let hardly_repeat =
+            spaced.len() >= 10 && 2 * spaced.len() > rows && (is_lower || 2 * slugs > spaced.len());
+        recombine
+            || 2 * sharing > spaced.len() && (hardly_repeat || is_lower && 2 * slugs > spaced.len())
     }
 
     /// Names such as `Food, Drink`, whose pieces never occur but in that order, as forms export them.
     fn names_with_commas(&self, syntax: &TagSyntax) -> Vec<String> {
         const FEWEST_ROWS: usize = 4;
         const MOST_CHOICES: usize = 100;
-        let cells: Vec<_> = self.texts.iter().map(|(text, rows)| (pieces(text, syntax), *rows)).collect();
-        let (mut rows_of, mut pairs) = (HashMap::<&str, usize>::default(), HashMap::<_, usize>::default());
+        let cells: Vec<_> =
+            self.texts.iter().map(|(text, rows)| (pieces(text, syntax), *rows)).collect();
+        let (mut rows_of, mut pairs) =
+            (HashMap::<&str, usize>::default(), HashMap::<_, usize>::default());
         for (pieces, rows) in &cells {
             pieces.iter().for_each(|piece| *rows_of.entry(piece).or_default() += rows);
-            pieces.array_windows().for_each(|[a, b]| *pairs.entry((&**a, &**b)).or_default() += rows);
+            pieces
+                .array_windows()
+                .for_each(|[a, b]| *pairs.entry((&**a, &**b)).or_default() += rows);
         }
-        let is_prose = |piece: &str| piece.contains(' ') || piece.starts_with(char::is_uppercase) && piece.contains(char::is_lowercase);
+        let is_prose = |piece: &str| {
+            piece.contains(' ')
+                || piece.starts_with(char::is_uppercase) && piece.contains(char::is_lowercase)
+        };
         let belong_together = |a: &String, b: &String| {
             let rows = pairs[&(&**a, &**b)];
-            rows >= FEWEST_ROWS && rows == rows_of[&**a] && rows == rows_of[&**b] && (is_prose(a) || is_prose(b))
+            rows >= FEWEST_ROWS
+                && rows == rows_of[&**a]
+                && rows == rows_of[&**b]
+                && (is_prose(a) || is_prose(b))
         };
         let mut names = Vec::new();
-        for ((pieces, _), text) in cells.iter().zip(self.texts()).filter(|_| rows_of.len() <= MOST_CHOICES) {
-            let runs = pieces.chunk_by(belong_together).filter(|run| run.len() > 1).map(|run| run.join(", "));
+        for ((pieces, _), text) in
+            cells.iter().zip(self.texts()).filter(|_| rows_of.len() <= MOST_CHOICES)
+        {
+            let runs = pieces
+                .chunk_by(belong_together)
+                .filter(|run| run.len() > 1)
+                .map(|run| run.join(", "));
             names.extend(runs.filter(|name| text.contains(name)));
         }
         names.sort_unstable();
@@ -220,12 +272,19 @@ impl<'a> Sample<'a> {
     /// Stops at names that look like several tags or like free text, if nothing separates them.
     fn refuse_combinations(&self, syntax: &TagSyntax, column: &str) -> Result<(), Fault> {
         let refuse = |tag: &str, likeness, hints: &[(&str, &str)]| {
-            let hint = |&(purpose, mark): &(&str, &str)| Hint::new(purpose, OptionName::TagSeparator).with_value(mark);
-            let problem = Problem::DoubtfulTag { column: column.to_owned(), tag: tag.to_owned(), likeness };
+            let hint = |&(purpose, mark): &(&str, &str)| {
+                Hint::new(purpose, OptionName::TagSeparator).with_value(mark)
+            };
+            let problem =
+                Problem::DoubtfulTag { column: column.to_owned(), tag: tag.to_owned(), likeness };
             Err(Fault::from(problem).with_hints(hints.iter().map(hint)))
         };
         let rows: usize = self.texts.iter().map(|(_, rows)| rows).sum();
-        let is_sentence = |text: &&str| text.split(' ').count() > 6 && text.contains(char::is_uppercase) && text.ends_with(['.', '?', '!']);
+        let is_sentence = |text: &&str| {
+            text.split(' ').count() > 6
+                && text.contains(char::is_uppercase)
+                && text.ends_with(['.', '?', '!'])
+        };
         let sentences: Vec<&str> = self.texts().filter(is_sentence).collect();
         if sentences.len() >= 20 && 2 * sentences.len() > rows {
             return refuse(sentences[0], "free text", &[("if it is a tag", ";")]);
@@ -251,11 +310,16 @@ impl<'a> Sample<'a> {
         };
         let lists = self.lists.iter().filter(|list| !list.is_empty()).map(Cow::from);
         let mut all = lists.chain(self.texts().map(|text| Cow::from(items(text))));
-        let is_answer = |item: &String| item.is_empty() || item != "x" && label_value(item).is_some();
+        let is_answer =
+            |item: &String| item.is_empty() || item != "x" && label_value(item).is_some();
         let width = all.clone().next()?.len();
         // Without a leading zero, `100` and `101` are more likely the numbers of tags.
-        let are_numbers = self.lists.is_empty() && self.texts().all(|text| is_bits(text) && text.starts_with('1'));
-        (width > 1 && !are_numbers && all.all(|list| list.len() == width && list.iter().all(is_answer))).then_some(width)
+        let are_numbers = self.lists.is_empty()
+            && self.texts().all(|text| is_bits(text) && text.starts_with('1'));
+        (width > 1
+            && !are_numbers
+            && all.all(|list| list.len() == width && list.iter().all(is_answer)))
+        .then_some(width)
     }
 }
 
@@ -263,8 +327,10 @@ impl<'a> Sample<'a> {
 /// so in at least half of those that have it.
 fn combinations<'a>(names: &'a HashSet<String>, mark: &str) -> Option<(&'a str, usize)> {
     let parts = |name: &'a str| name.split(mark).map(str::trim).filter(|part| !part.is_empty());
-    let marked: Vec<&str> = names.iter().map(String::as_str).filter(|name| parts(name).count() > 1).collect();
-    let combined = || marked.iter().copied().filter(|name| parts(name).all(|part| names.contains(part)));
+    let marked: Vec<&str> =
+        names.iter().map(String::as_str).filter(|name| parts(name).count() > 1).collect();
+    let combined =
+        || marked.iter().copied().filter(|name| parts(name).all(|part| names.contains(part)));
     let count = combined().count();
     Some((combined().min()?, count)).filter(|_| 2 * count >= marked.len())
 }

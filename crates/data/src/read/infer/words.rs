@@ -20,7 +20,8 @@ pub(super) const ENOUGH_ROWS: usize = 20;
 pub(super) fn mean_words(sample: &[Cell<'_>]) -> Option<f64> {
     let words = |cell: Cow<'_, str>| {
         let pieces = cell.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '|'));
-        let spaced = pieces.filter(|piece| piece.chars().any(|c| c.is_alphabetic() && !is_unspaced(c)));
+        let spaced =
+            pieces.filter(|piece| piece.chars().any(|c| c.is_alphabetic() && !is_unspaced(c)));
         spaced.count() as f64 + cell.chars().filter(|&c| is_unspaced(c)).count() as f64 / 2.0
     };
     let cells = sample.iter().map(|cell| text_of(cell.borrowed()));
@@ -48,7 +49,8 @@ pub(super) fn distinct_and_filled(field: &Field<'_>) -> (usize, usize) {
 
 pub(super) fn category(field: &Field<'_>) -> ColumnKind {
     // Among codes such as `EU` and `APAC`, `NA` is a region or a country.
-    let is_code = |cell: &str| (2..=5).contains(&cell.len()) && cell.bytes().all(|b| b.is_ascii_uppercase());
+    let is_code =
+        |cell: &str| (2..=5).contains(&cell.len()) && cell.bytes().all(|b| b.is_ascii_uppercase());
     let na_is_value = values(field).all(|cell| is_code(&cell))
         && values(field).any(|cell| cell.len() == 2 || cell == "EMEA");
     ColumnKind::Category { na_is_value }
@@ -71,7 +73,8 @@ pub(super) fn by_cells(field: &Field<'_>, sample: &[Cell<'_>]) -> ColumnKind {
     let (distinct, filled) = distinct_and_filled(field);
     let all_differ = distinct == field.rows() && distinct > 2;
     let unique = all_differ || distinct >= ENOUGH_ROWS && 10 * distinct >= 9 * filled;
-    let varied = distinct > 100 || 2 * distinct > filled && (filled >= ENOUGH_ROWS || distinct == filled);
+    let varied =
+        distinct > 100 || 2 * distinct > filled && (filled >= ENOUGH_ROWS || distinct == filled);
     // The items of a list recur in other company, as words do.
     let has_lists = sample.iter().any(|cell| matches!(cell, Cell::List(items) if items.len() > 1));
     if filled == 0 {
