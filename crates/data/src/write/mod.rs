@@ -60,3 +60,14 @@ impl Dataset {
         Ok((table, notes))
     }
 }
+
+/// [`mlc_formats::write_atomically`], with this crate's error.
+///
+/// # Errors
+/// [`Error::Io`]. The old file is then left as it was.
+pub fn write_atomically(
+    path: impl AsRef<Path>,
+    fill: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+) -> Result<(), Error> {
+    Ok(mlc_formats::write_atomically(path.as_ref(), fill)?)
+}

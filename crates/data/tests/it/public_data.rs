@@ -7,10 +7,9 @@ use mlc_data::Dataset;
 use crate::support::options;
 
 #[test]
+#[ignore = "needs the public data sets in MLC_DATA_DIR"]
 fn public_data_sets_have_their_published_shapes() {
-    let Some(folder) = std::env::var_os("MLC_DATA_DIR").map(PathBuf::from) else {
-        return eprintln!("skipped: MLC_DATA_DIR is not set");
-    };
+    let folder = PathBuf::from(std::env::var_os("MLC_DATA_DIR").expect("MLC_DATA_DIR is not set"));
     for (file, flags, shape) in [
         ("emotions.arff", "", [593, 72, 6]),
         ("scene-train.arff", "", [1211, 294, 6]),

@@ -31,9 +31,7 @@ fn a_wild_row_is_named_and_moves_no_other() {
         let found = cells(&encoded(&data).joined()).concat();
         assert!(clean.concat().iter().zip(&found).all(|(a, b)| (a - b).abs() < 0.05));
         assert!(found.iter().all(|value| value.abs() < 3.0));
-        assert!(
-            Encoder::fit(&data).unwrap().notes()[0].text.contains("row 201 has a value in `x`")
-        );
+        assert!(Encoder::fit(&data).unwrap().notes()[0].contains("row 201 has a value in `x`"));
     }
 }
 
