@@ -23,7 +23,11 @@ pub(crate) fn run(data: DataArgs) -> Result<()> {
     workspace::run(
         cargo().args(["doc", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings"),
     )?;
-    workspace::run(cargo().args(["test", "--workspace"]).envs(data.environment()?))?;
+    workspace::run(cargo().args(["test", "--workspace"]))?;
+    if let Some((name, folder)) = data.environment()? {
+        let ignored = ["test", "--workspace", "--tests", "--", "--ignored", "public_data"];
+        workspace::run(cargo().args(ignored).env(name, folder))?;
+    }
     regression::run(&regression::Args { bless: false, data })
 }
 

@@ -4,9 +4,11 @@ mod commands;
 mod console;
 mod exit;
 mod files;
+mod model_summary;
 mod options;
 mod records;
 mod report;
+mod training;
 
 use std::process::ExitCode;
 

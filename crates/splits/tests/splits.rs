@@ -1,7 +1,8 @@
 //! What splits, folds and hiding promise, on random label matrices.
 
 use mlc_splits::{
-    Error, Split, hide_labels, random_folds, random_split, stratified_folds, stratified_split,
+    Error, Positives, Split, Splitter, hide_labels, random_folds, random_split, stratified_folds,
+    stratified_split,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -137,4 +138,75 @@ fn bad_input_is_an_error() {
     assert_eq!(hide_labels(&mut [None; 4], 3, 0.5, 0), Err(Error::Ragged { cells: 4, labels: 3 }));
     assert_eq!(hide_labels(&mut [None; 4], 2, 40.0, 0), Err(Error::Rate(40.0)));
     assert_eq!(hide_labels(&mut [], 2, 0.4, 0), Ok(0.0));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+    })]
+
+    #[test]
+    fn groups_stay_whole(groups in prop::collection::vec(0..40_u32, 30..200), giant in 0..30_u32, folds in 2..6_usize, seed: u64) {
+        let groups = Vec::from_iter(groups.iter().map(|&group| group.max(giant)));
+        let tags = Vec::from_iter(groups.iter().map(|group| [group % 3]));
+        let positives = Positives::from_lists(tags.iter().map(|tags| Some(&tags[..])));
+        let random = Splitter::new(groups.len(), seed).groups(&groups);
+        for splitter in [random, random.stratified(&positives)] {
+            let Ok(mut splits) = splitter.folds(folds) else {
+                assert!(std::collections::BTreeSet::from_iter(&groups).len() < folds);
+                continue;
+            };
+            assert_eq!(splits.iter().map(|split| split.test.len()).sum::<usize>(), groups.len());
+            splits.push(splitter.split(0.25).unwrap());
+            for split in splits {
+                assert_partition(&split, groups.len());
+                assert!(split.test.iter().all(|&a| split.train.iter().all(|&b| groups[a] != groups[b])));
+            }
+        }
+    }
+
+    #[test]
+    fn test_rows_are_later_than_training_rows(rows in prop::collection::vec((0..30_u8, 0..150_u32), 60..120), folds in 2..5_usize) {
+        let (times, groups): (Vec<_>, Vec<_>) =
+            rows.iter().map(|&(day, group)| (if day == 0 { f64::NAN } else { day.into() }, group)).unzip();
+        let alone = Splitter::new(rows.len(), 0).times(&times);
+        assert_partition(&alone.split(0.25).unwrap(), rows.len());
+        for (splitter, grouped) in [(alone, false), (alone.groups(&groups), true)] {
+            let tested = |count| {
+                let mut tested = Vec::new();
+                for Split { train, test } in splitter.folds(count).unwrap() {
+                    assert!(!train.is_empty() && !test.is_empty());
+                    let is_apart = |a: usize, b: usize| rows[a].0 < rows[b].0 && !(grouped && groups[a] == groups[b]);
+                    assert!(train.iter().all(|&a| test.iter().all(|&b| is_apart(a, b))));
+                    tested.extend(test);
+                }
+                tested.sort_unstable();
+                tested
+            };
+            assert!(tested(folds).is_sorted_by(|a, b| a < b));
+            assert_eq!(tested(folds), tested(2));
+        }
+    }
+}
+
+#[test]
+fn small_groups_give_parts_of_about_the_size_asked_for() {
+    let groups = Vec::from_iter((0..1000_u32).map(|row| if row < 600 { row / 3 } else { row }));
+    let tags = Vec::from_iter(groups.iter().map(|group| [u32::from(group % 10 == 0)]));
+    let positives = Positives::from_lists(tags.iter().map(|tags| Some(&tags[..])));
+    let random = Splitter::new(1000, 0).groups(&groups);
+    assert!(random.split(0.2).unwrap().test.len().abs_diff(200) <= 3);
+    let test = random.stratified(&positives).split(0.2).unwrap().test;
+    assert!(test.len().abs_diff(200) <= 3);
+    assert!(test.iter().filter(|&&row| tags[row] == [1]).count().abs_diff(20) <= 3);
+}
+
+#[test]
+fn one_group_or_one_time_cannot_be_split() {
+    let splitter = Splitter::new(4, 0);
+    assert_eq!(
+        splitter.groups(&[7; 4]).split(0.5),
+        Err(Error::TooFewGroups { groups: 1, parts: 2 })
+    );
+    assert_eq!(splitter.times(&[1.0; 4]).split(0.5), Err(Error::TooFewTimes { parts: 2 }));
 }

@@ -1,28 +1,33 @@
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
+use mlc::Model;
 use mlc::data::Summary;
 use mlc_experiment::{Cell, Document, Table};
 
 use crate::console::{Console, counted};
 use crate::files::{print, print_json};
-use crate::options::ReadArgs;
+use crate::model_summary;
+use crate::options::{ReadArgs, load_model};
 
 const EXAMPLES: &str = "\
 Examples:
   mlc info tickets.csv --tags tags
   mlc info survey.csv --labels last:5 --json
-  mlc info emotions.arff";
+  mlc info emotions.arff
+  mlc info model.mlc";
 
 /// More labels than this would push the rest off the screen.
 const MOST_LABELS_LISTED: usize = 30;
 
-/// Show a file's shape, its labels, and how each column is read
+/// Show a file's shape, its labels, and how each column is read, or describe a model
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Info {
-    /// The data file, or - for standard input
+    /// A data file or a model, or - for standard input
     data: PathBuf,
 
     /// Print JSON
@@ -35,6 +40,13 @@ pub(crate) struct Info {
 
 impl Info {
     pub(crate) fn run(self, console: Console) -> Result<()> {
+        if is_model(&self.data) {
+            let model = load_model(&self.data)?;
+            return match self.json {
+                true => print_json(&model_summary::to_json(&model)),
+                false => print(model_summary::to_text(&model)),
+            };
+        }
         let summary = self.read.read(&self.data, console)?.summary();
         if self.json {
             return print_json(&summary);
@@ -50,6 +62,14 @@ impl Info {
         document.table(labels(&summary));
         print(document.to_text())
     }
+}
+
+/// The start of a model file reads as a model that was cut short. A pipe can be read only once.
+fn is_model(path: &Path) -> bool {
+    let mut start = [0; 64];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && matches!(Model::from_bytes(&start), Err(mlc::Error::DamagedModel(_)))
 }
 
 fn facts(summary: &Summary) -> impl Iterator<Item = (&'static str, String)> {

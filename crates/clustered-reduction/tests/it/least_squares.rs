@@ -107,10 +107,9 @@ fn many_labels_are_grouped_through_a_sketch() {
 
 /// The optima were found in NumPy by trying every partition.
 #[test]
-fn reaches_the_reference_optima_on_emotions() {
-    let Some(folder) = std::env::var_os("MLC_DATA_DIR") else {
-        return eprintln!("skipped: MLC_DATA_DIR is not set");
-    };
+#[ignore = "needs the public data sets in MLC_DATA_DIR"]
+fn reaches_the_reference_optima_on_public_data() {
+    let folder = std::env::var_os("MLC_DATA_DIR").expect("MLC_DATA_DIR names the data's folder");
     let text = std::fs::read_to_string(Path::new(&folder).join("emotions-train.arff")).unwrap();
     let cells =
         text.split_once("@data").unwrap().1.split_whitespace().flat_map(|row| row.split(','));

@@ -18,8 +18,8 @@ fn method(name: &str, settings: &[(&str, &str)]) -> Method {
 fn assert_reference(name: &str, metrics: [f64; 5], first_scores: &[f32]) {
     use Metric::{ExampleF1, HammingLoss, MacroF1, MicroF1, SubsetAccuracy};
     let options = ReadOptions::with_labels(LabelColumns::Last(6));
-    let Some(train) = public_data("emotions-train.arff", &options) else { return };
-    let Some(test) = public_data("emotions-test.arff", &options) else { return };
+    let train = public_data("emotions-train.arff", &options);
+    let test = public_data("emotions-test.arff", &options);
     let model = Model::fit(&train, &method(name, &[])).unwrap();
     let report = model.evaluate(&test).unwrap().report;
     let found = [HammingLoss, SubsetAccuracy, ExampleF1, MicroF1, MacroF1].map(|m| report.get(m));
@@ -30,20 +30,23 @@ fn assert_reference(name: &str, metrics: [f64; 5], first_scores: &[f32]) {
 }
 
 #[test]
-fn ml_knn_matches_the_reference() {
+#[ignore = "needs the public data sets in MLC_DATA_DIR"]
+fn ml_knn_matches_the_reference_on_public_data() {
     let scores = [0.058145, 0.073171, 0.779453, 0.788082, 0.651848, 0.039859];
     let metrics = [0.215346535, 0.257425743, 0.573927393, 0.639004149, 0.613922218];
     assert_reference("ml-knn", metrics, &scores);
 }
 
 #[test]
-fn tram_matches_the_reference() {
+#[ignore = "needs the public data sets in MLC_DATA_DIR"]
+fn tram_matches_the_reference_on_public_data() {
     let metrics = [0.240924092, 0.272277228, 0.610231023, 0.631313131, 0.624130451];
     assert_reference("tram", metrics, &[]);
 }
 
 #[test]
-fn llsf_dl_matches_the_reference() {
+#[ignore = "needs the public data sets in MLC_DATA_DIR"]
+fn llsf_dl_matches_the_reference_on_public_data() {
     let scores = [0.007014, 0.020028, 0.069068, -0.026146, 0.99052, -0.015545];
     let metrics = [0.221122112, 0.242574257, 0.599834983, 0.647368421, 0.637190369];
     assert_reference("llsf-dl", metrics, &scores);

@@ -102,8 +102,9 @@ fn a_label_decided_by_one_number_is_learned_beside_text() {
 }
 
 #[test]
-fn a_useless_category_or_text_column_costs_nothing() {
-    let Some(emotions) = public_data("emotions.arff", &ReadOptions::default()) else { return };
+#[ignore = "needs the public data sets in MLC_DATA_DIR"]
+fn a_useless_category_or_text_column_costs_nothing_on_public_data() {
+    let emotions = public_data("emotions.arff", &ReadOptions::default());
     let (numbers, labels) = (emotions.numbers().to_dense(), emotions.labels().to_dense());
     let f1_with = |extra: fn(&mut ChaCha8Rng) -> String| {
         let (mut rng, mut csv) = (ChaCha8Rng::seed_from_u64(0), "extra".to_owned());
@@ -122,7 +123,8 @@ fn a_useless_category_or_text_column_costs_nothing() {
 }
 
 #[test]
-fn the_held_out_estimate_matches_new_rows() {
+#[ignore = "needs the public data sets in MLC_DATA_DIR"]
+fn the_held_out_estimate_matches_new_rows_on_public_data() {
     let files = [
         ("emotions.arff", 8),
         ("genbase.arff", 2),
@@ -133,7 +135,7 @@ fn the_held_out_estimate_matches_new_rows() {
         ("Corel5k-sparse.arff", 1),
     ];
     for (file, repeats) in files {
-        let Some(data) = public_data(file, &ReadOptions::default()) else { return };
+        let data = public_data(file, &ReadOptions::default());
         let error = |model: &Model, test: &Dataset| {
             model.held_out(Metric::MicroF1).unwrap() - micro_f1(model, test)
         };

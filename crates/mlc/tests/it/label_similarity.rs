@@ -32,8 +32,9 @@ const EXPECTED: [(Similarity, [f64; 15]); 3] = [
 ];
 
 #[test]
-fn emotions_gives_the_reference_values() {
-    let Some(data) = public_data("emotions-train.arff", &ReadOptions::default()) else { return };
+#[ignore = "needs the public data sets in MLC_DATA_DIR"]
+fn emotions_gives_the_reference_values_on_public_data() {
+    let data = public_data("emotions-train.arff", &ReadOptions::default());
     for (similarity, expected) in EXPECTED {
         let matrix = label_similarity(&data, similarity).unwrap();
         assert_eq!(matrix, matrix.transposed());

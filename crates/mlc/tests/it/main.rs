@@ -4,6 +4,7 @@ mod comparison_methods;
 mod contract;
 mod damaged_models;
 mod default_method;
+mod estimates;
 mod label_similarity;
 mod settings;
 mod stored_models;

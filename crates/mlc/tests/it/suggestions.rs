@@ -32,8 +32,9 @@ fn hidden_tags_come_first_and_present_ones_never() {
 }
 
 #[test]
-fn forgotten_tags_are_found_when_every_row_kept_only_one() {
-    let Some(medical) = public_data("medical.arff", &Default::default()) else { return };
+#[ignore = "needs the public data sets in MLC_DATA_DIR"]
+fn forgotten_tags_are_found_when_every_row_kept_only_one_on_public_data() {
+    let medical = public_data("medical.arff", &Default::default());
     let mut seen = medical.labels().to_dense();
     mlc::splits::hide_labels(seen.as_mut_slice(), medical.labels().cols(), 0.4, 0).unwrap();
     let hidden = medical.labels().to_dense().zip_map(&seen, |all, seen| all != seen);

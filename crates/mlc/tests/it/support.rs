@@ -54,13 +54,10 @@ pub(crate) fn mixed() -> Dataset {
     Dataset::read(fixture("mixed.arff"), &options).unwrap()
 }
 
-/// A file from the folder in `MLC_DATA_DIR`, or `None` if that is not set.
-pub(crate) fn public_data(file: &str, options: &ReadOptions) -> Option<Dataset> {
-    let Some(folder) = std::env::var_os("MLC_DATA_DIR") else {
-        eprintln!("skipped: set MLC_DATA_DIR to a folder that holds {file}");
-        return None;
-    };
-    Some(Dataset::read(Path::new(&folder).join(file), options).unwrap())
+/// A file from the folder in `MLC_DATA_DIR`. CI runs the ignored tests with `public_data` in their names.
+pub(crate) fn public_data(file: &str, options: &ReadOptions) -> Dataset {
+    let folder = std::env::var_os("MLC_DATA_DIR").expect("MLC_DATA_DIR names the data's folder");
+    Dataset::read(Path::new(&folder).join(file), options).unwrap()
 }
 
 pub(crate) fn largest_gap(a: &Dense, b: &Dense) -> f32 {
