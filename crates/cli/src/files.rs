@@ -9,6 +9,7 @@ use mlc_formats::{check_writable, write_atomically};
 use serde::Serialize;
 
 use crate::exit::usage;
+use crate::interrupt::{self, Interruptible};
 
 /// Stands for standard input or output where a path is expected.
 pub(crate) const STANDARD_STREAM: &str = "-";
@@ -64,7 +65,9 @@ impl Output<'_> {
     /// A file appears whole or not at all.
     pub(crate) fn write(self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         match self {
-            Self::File(path) => Ok(write_atomically(path, fill)?),
+            Self::File(path) => Ok(interrupt::deferred(|| {
+                write_atomically(path, |file| fill(&mut Interruptible(file)))
+            })?),
             Self::Stdout => {
                 let mut stdout = buffered_stdout();
                 let written = fill(&mut stdout).and_then(|()| stdout.flush());

@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod exit;
 mod files;
+mod interrupt;
 mod model_summary;
 mod options;
 mod records;

@@ -10,6 +10,7 @@ use mlc_formats::{Cell, Column, Format, SheetWriter, Table, Values};
 
 use crate::exit::usage;
 use crate::files::{Inputs, Output, buffered_stdout};
+use crate::interrupt::{self, Interruptible};
 
 /// What the name of each label's column of scores starts with. In JSON they form one object.
 pub(crate) const SCORE_PREFIX: &str = "score_";
@@ -113,11 +114,11 @@ impl Records<'_> {
         };
         match self.output {
             Output::Stdout => fill(&mut buffered_stdout(), Path::new("to standard output")),
-            Output::File(path) => {
+            Output::File(path) => interrupt::deferred(|| {
                 let mut file = mlc_formats::Output::create(path)?;
-                fill(&mut file, path)?;
+                fill(&mut Interruptible(&mut file), path)?;
                 Ok(file.finish()?)
-            }
+            }),
         }
     }
 }

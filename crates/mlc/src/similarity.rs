@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::cost::{Cost, Size};
 use crate::error::choose;
+use crate::learner::projection::Projection;
 
 /// A way to compare labels. Each gives values from 0 to 1, and 1 for a label with itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,11 +29,13 @@ pub enum Similarity {
 
 /// The `labels × labels` similarity on the encoded features. Unknown cells are read as "no".
 ///
+/// More than 2,000 features are first projected to their 256 main directions.
+///
 /// # Errors
 /// If the features cannot be encoded, or the covariances would be too large.
 pub fn label_similarity(data: &Dataset, similarity: Similarity) -> Result<Dense<f64>, Error> {
     let features = Encoder::fit(data)?.encode(data)?;
-    let size = Size::of(&features, data.labels());
+    let size = Projection::size(&Size::of(&features, data.labels()));
     if let Some(need) = similarity.cost(&size).excess() {
         let advice = "the `cosine` similarity needs no covariances".to_owned();
         return Err(Error::TooLarge {
@@ -43,7 +46,11 @@ pub fn label_similarity(data: &Dataset, similarity: Similarity) -> Result<Dense<
         });
     }
     let labels = data.labels().map(|cell| cell == Some(true));
-    similarity.between(&labels, &features.joined(), Similarity::EPSILON)
+    let rows = features.joined();
+    let projection =
+        if similarity == Similarity::Cosine { None } else { Projection::of(&rows, 0)? };
+    let narrow = projection.map(|projection| projection.apply(&rows));
+    similarity.between(&labels, narrow.as_ref().unwrap_or(&rows), Similarity::EPSILON)
 }
 
 impl Similarity {

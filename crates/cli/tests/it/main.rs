@@ -2,6 +2,7 @@
 
 mod compare;
 mod docs;
+mod estimates;
 mod explore;
 mod failures;
 mod model;

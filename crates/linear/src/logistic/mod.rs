@@ -44,6 +44,8 @@ pub struct LogisticOptions<'a> {
     pub start: Option<&'a LinearModel>,
     /// `uses(feature, label)` says whether that weight may differ from zero. By default all may.
     pub uses: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
+    /// Asked before each block of labels; true ends the fit with [`Error::Cancelled`].
+    pub cancel: Option<&'a (dyn Fn() -> bool + Sync)>,
 }
 
 /// A fitted model, and how the solver fared.
@@ -113,11 +115,16 @@ impl LogisticParams {
         let shards = shard_count(features, blocks.len());
 
         let solve = |block: &&[usize]| {
+            if options.cancel.is_some_and(|cancel| cancel()) {
+                return Err(Error::Cancelled);
+            }
             let start = options.start.unwrap_or(&model);
             let (start, free) = starting_point(start, block, options.uses);
-            Newton::new(self, Loss::new(features, labels, block, shards), start, free).minimize()
+            Ok(Newton::new(self, Loss::new(features, labels, block, shards), start, free)
+                .minimize())
         };
-        let solved: Vec<_> = blocks.par_iter().with_max_len(1).map(solve).collect();
+        let solved: Vec<_> =
+            blocks.par_iter().with_max_len(1).map(solve).collect::<Result<_, _>>()?;
 
         let mut reports = Vec::with_capacity(labels.cols());
         for (block, (point, block_reports)) in blocks.into_iter().zip(solved) {

@@ -90,7 +90,7 @@ fn labels_that_never_vary_get_finite_models() {
 fn a_warm_start_at_the_optimum_stops_at_once() {
     let (features, labels) = problem(100, 8, 5, 1.0);
     let first = exact().fit(&features, &labels).unwrap();
-    let options = LogisticOptions { start: Some(&first.model), uses: None };
+    let options = LogisticOptions { start: Some(&first.model), ..Default::default() };
     let second = LogisticParams::default().fit_with(&features, &labels, &options).unwrap();
     assert!(first.reports.iter().all(|report| report.iterations > 2));
     assert!(second.reports.iter().all(|report| report.iterations == 1));
@@ -100,7 +100,11 @@ fn a_warm_start_at_the_optimum_stops_at_once() {
 fn unused_weights_are_zero_and_the_others_optimal() {
     let (features, labels) = problem(100, 8, 5, 1.0);
     let start = exact().fit(&features, &labels).unwrap().model;
-    let options = LogisticOptions { start: Some(&start), uses: Some(&|col, label| col > label) };
+    let options = LogisticOptions {
+        start: Some(&start),
+        uses: Some(&|col, label| col > label),
+        cancel: None,
+    };
     let model = exact().fit_with(&features, &labels, &options).unwrap().model;
     for label in 0..5 {
         let (_, gradient) = objective(&exact(), (&features, &labels), &model, label);

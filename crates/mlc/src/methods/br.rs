@@ -46,7 +46,7 @@ impl Learner for BrParams {
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
         let rows = task.features.joined();
-        let mut trainer = self.logistic.trainer(&rows, task.labels, task.seed)?;
+        let mut trainer = self.logistic.trainer(&rows, task.labels, task)?;
         let model = trainer.fit(&rows, task.labels)?;
         Ok(trainer.finish(Independent(model), Rule::threshold(0.5)))
     }

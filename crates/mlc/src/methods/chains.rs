@@ -70,7 +70,7 @@ impl Learner for ChainsParams {
         }
         let is_earlier = |label, link: usize| places[link - link % labels + label] < places[link];
 
-        let mut trainer = self.logistic.trainer(&rows, task.labels, task.seed)?;
+        let mut trainer = self.logistic.trainer(&rows, task.labels, task)?;
         let (model, links) = trainer.fit_on_labels((&rows, task.labels), &targets, is_earlier)?;
         Ok(trainer.finish(Chains { orders, model, links }, Rule::threshold(0.5)))
     }

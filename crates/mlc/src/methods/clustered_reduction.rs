@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
+use crate::learner::projection::Projection;
 use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
 use crate::{Error, MethodInfo, Origin};
 
@@ -155,6 +156,7 @@ impl Learner for ClusteredReductionParams {
     }
 
     fn cost(&self, size: &Size) -> Cost {
+        let size = &Projection::size(size);
         let Size { rows, features, stored, labels, .. } = *size;
         let side = rows.min(features);
         let gram = stored * (stored / rows.max(features)).max(1.0);
@@ -170,6 +172,16 @@ impl Learner for ClusteredReductionParams {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
+        Projection::fit(task, |task| self.fit_narrow(task))
+    }
+
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        Projection::load(archive, shape, |shape| Self::load_narrow(archive, shape))
+    }
+}
+
+impl ClusteredReductionParams {
+    fn fit_narrow(&self, task: &Task<'_>) -> Result<Fitted, Error> {
         let labels = DMatrix::from_row_slice(
             task.labels.rows(),
             task.labels.cols(),
@@ -177,12 +189,12 @@ impl Learner for ClusteredReductionParams {
         );
         let model =
             self.seeded(task.seed).fit(&*task.features.joined(), &labels).map_err(translate)?;
-        let fitted = Fitted::new(Projection::of(&model), Rule::threshold(f32::MIN_POSITIVE));
+        let fitted = Fitted::new(Coefficients::of(&model), Rule::threshold(f32::MIN_POSITIVE));
         Ok(Fitted { notes: notes(&model, task), ..fitted })
     }
 
-    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
-        Ok(Box::new(Projection(LinearModel {
+    fn load_narrow(archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        Ok(Box::new(Coefficients(LinearModel {
             weights: archive.dense("weights", shape.features, shape.labels)?,
             intercepts: archive.vector("intercepts", shape.labels)?,
         })))
@@ -227,9 +239,9 @@ fn translate(error: reduction::Error) -> Error {
 }
 
 /// The groups' directions and weights multiplied out, so that scoring is one product.
-struct Projection(LinearModel);
+struct Coefficients(LinearModel);
 
-impl Projection {
+impl Coefficients {
     fn of(model: &Reduction) -> Self {
         let coefficients = model.coefficients();
         let (features, labels) = coefficients.shape();
@@ -242,7 +254,7 @@ impl Projection {
     }
 }
 
-impl Scorer for Projection {
+impl Scorer for Coefficients {
     fn score(&self, features: &Features) -> Result<Scored, Error> {
         Ok(self.0.margins(&features.joined()).into())
     }

@@ -51,7 +51,7 @@ impl Learner for DbrParams {
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
         let (rows, labels) = (task.features.joined(), task.labels);
-        let mut trainer = self.logistic.trainer(&rows, labels, task.seed)?;
+        let mut trainer = self.logistic.trainer(&rows, labels, task)?;
         let first = Independent(trainer.fit(&rows, labels)?);
         (task.progress)(0.5);
         let (second, links) =

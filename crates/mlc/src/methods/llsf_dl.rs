@@ -94,7 +94,8 @@ impl Learner for LlsfDlParams {
         let unlikeness = label_cosine(&task.positives()).map(|cosine| 1.0 - cosine as f32);
         let problem = Problem::new(self, &x, &y, unlikeness);
         let alphas = if self.alpha.is_some() { self.alpha.as_slice() } else { &ALPHAS };
-        let solved = alphas.iter().find_map(|&alpha| Some((alpha, problem.solve(alpha)?)));
+        let solved = alphas.iter().find_map(|&alpha| Some((alpha, problem.solve(alpha, task)?)));
+        task.cancelled()?;
         let Some((alpha, model)) = solved else {
             let want = "smaller, since training diverged".to_owned();
             return Err(Error::Setting { name: "alpha".into(), got: alphas[0].to_string(), want });
@@ -149,7 +150,8 @@ impl<'a> Problem<'a> {
     }
 
     /// Fits the weights with and without the labels as inputs, unless they diverge.
-    fn solve(&self, alpha: f32) -> Option<LlsfDl> {
+    fn solve(&self, alpha: f32, task: &Task<'_>) -> Option<LlsfDl> {
+        task.cancelled().ok()?;
         let (features, labels) = (self.starts[0].rows(), self.starts[0].cols());
         let coupling = self.unlikeness.map(|value| alpha * value);
         let [xx, r, yxxy, yy] = [
@@ -161,20 +163,28 @@ impl<'a> Problem<'a> {
         let plain_step = (2.0 * (xx * xx + r * r)).sqrt().recip();
         let full_step = (3.0 * (xx * xx + r * r + yxxy) + 2.0 * yy * yy).sqrt().recip();
         let (plain, full) = rayon::join(
-            || self.descend(&coupling, plain_step),
-            || self.descend(&coupling, full_step),
+            || self.descend(&coupling, plain_step, task),
+            || self.descend(&coupling, full_step, task),
         );
         let ([plain], [of_features, of_labels]) = (plain?, full?);
         Some(LlsfDl { plain, of_features, of_labels })
     }
 
     /// The proximal steps in `W` alone (`N` = 1), or in `W` and `V` (`N` = 2).
-    fn descend<const N: usize>(&self, coupling: &Dense, step: f32) -> Option<[Dense; N]> {
+    fn descend<const N: usize>(
+        &self,
+        coupling: &Dense,
+        step: f32,
+        task: &Task<'_>,
+    ) -> Option<[Dense; N]> {
         let lassos = [self.params.beta, self.params.gamma];
         let mut variables: [Variable; N] =
             std::array::from_fn(|i| Variable::uniform(self.starts[i].clone(), step, lassos[i]));
         let products = [[&self.xx, &self.xy], [&self.yx, &self.yy]];
         let gradient = |index: usize, at: &[Variable], out: &mut Dense| {
+            if (task.cancel)() {
+                return out.as_mut_slice().fill(0.0);
+            }
             simd::update(out.as_mut_slice(), self.targets[index].as_slice(), |_, target| -target);
             for (product, variable) in products[index].iter().zip(at) {
                 simd::axpy(out.as_mut_slice(), 1.0, product.times(&variable.values).as_slice());

@@ -16,7 +16,7 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::require_positive;
-use crate::learner::{Fitted, Scorer};
+use crate::learner::{Fitted, Scorer, Task};
 
 /// Settings of the logistic regressions inside a method; see [`LogisticParams`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,34 +57,35 @@ impl LogisticSettings {
     }
 
     /// Settles the cost for these targets.
-    pub(super) fn trainer(
+    pub(super) fn trainer<'a>(
         &self,
         rows: &Rows,
         targets: &Labels,
-        seed: u64,
-    ) -> Result<Trainer, Error> {
+        task: &Task<'a>,
+    ) -> Result<Trainer<'a>, Error> {
         let Self { intercept_penalty, tolerance, .. } = *self;
         let mut params = LogisticParams { intercept_penalty, tolerance, ..Default::default() };
         let mut notes = Vec::new();
         params.cost = match self.cost {
             Some(cost) => cost,
             None => {
-                let cost = Trial::new(rows, targets, seed).best_cost(&params)?;
+                let cost = Trial::new(rows, targets, task.seed).best_cost(&params, task)?;
                 notes.push(format!("The `cost` chosen on held-out rows is {cost}."));
                 cost
             }
         };
-        Ok(Trainer { params, notes })
+        Ok(Trainer { params, notes, task: *task })
     }
 }
 
 /// Fits logistic models, and keeps what users should hear about them.
-pub(super) struct Trainer {
+pub(super) struct Trainer<'a> {
     pub(super) params: LogisticParams,
     pub(super) notes: Vec<String>,
+    task: Task<'a>,
 }
 
-impl Trainer {
+impl Trainer<'_> {
     pub(super) fn fit(&mut self, rows: &Rows, targets: &Labels) -> Result<LinearModel, Error> {
         self.fit_with(rows, targets, &LogisticOptions::default())
     }
@@ -100,7 +101,7 @@ impl Trainer {
     ) -> Result<(LinearModel, Dense), Error> {
         let (features, inputs) = (rows.cols(), rows.beside(&as_inputs(labels).into()));
         let uses = |input: usize, target| input < features || uses(input - features, target);
-        let options = LogisticOptions { start: None, uses: Some(&uses) };
+        let options = LogisticOptions { uses: Some(&uses), ..Default::default() };
         let LinearModel { weights, intercepts } = self.fit_with(&inputs, targets, &options)?;
         let (of_features, of_labels) = weights.view().split_at_row(features);
         let model = LinearModel { weights: Dense::from_view(of_features), intercepts };
@@ -113,8 +114,10 @@ impl Trainer {
         targets: &Labels,
         options: &LogisticOptions<'_>,
     ) -> Result<LinearModel, Error> {
-        let fit =
-            self.params.fit_with(rows, &targets.to_dense(), options).map_err(Error::solver)?;
+        let options = LogisticOptions { cancel: Some(self.task.cancel), ..*options };
+        let fit = self.params.fit_with(rows, &targets.to_dense(), &options);
+        self.task.cancelled()?;
+        let fit = fit.map_err(Error::solver)?;
         let unfinished = fit.reports.iter().filter(|report| report.stop != Stop::Converged).count();
         if unfinished > 0 {
             self.notes.push(format!("Logistic models that did not converge: {unfinished}."));
@@ -167,12 +170,13 @@ impl Trial {
     }
 
     /// Raises the cost, from one that suits the length of the rows, until the held-out loss rises.
-    fn best_cost(&self, params: &LogisticParams) -> Result<f32, Error> {
+    fn best_cost(&self, params: &LogisticParams, task: &Task<'_>) -> Result<f32, Error> {
         let mean_norm = self.rows.squared_norms().iter().sum::<f32>() / self.rows.rows() as f32;
         let first = (0.25 / mean_norm).log2().round().clamp(-60.0, 0.0).exp2();
         let (mut best, mut last) = ((f32::INFINITY, first), None);
         for cost in (0..9).map(|step| first * 3_f32.powi(step)) {
-            let options = LogisticOptions { start: last.as_ref(), uses: None };
+            task.cancelled()?;
+            let options = LogisticOptions { start: last.as_ref(), ..Default::default() };
             let params = LogisticParams { cost, tolerance: 0.01, ..params.clone() };
             let fit = params.fit_with(&self.rows, &self.seen, &options).map_err(Error::solver)?;
             let loss = self.held_out_loss(&fit.model);

@@ -76,7 +76,7 @@ impl SetVote {
             }
         }
         let targets = Labels::from_dense(&targets);
-        let mut trainer = settings.trainer(&rows, &targets, task.seed)?;
+        let mut trainer = settings.trainer(&rows, &targets, task)?;
         let model = trainer.fit(&rows, &targets)?;
         Ok(trainer.finish(Self { model, members: members.into(), owners, electorate }, Rule::Own))
     }

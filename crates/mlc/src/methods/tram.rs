@@ -66,6 +66,7 @@ impl Learner for TramParams {
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
         let (rows, positives) = (task.features.joined(), sparse_positives(task.labels));
         let projection = dependent_subspace(&rows, &positives)?;
+        task.cancelled()?;
         let points = Rows::from(rows.times(&projection));
         let distances = nearest_others(&points, self.neighbours).map(|near| near.squared_distance);
         let tram = Tram { neighbours: self.neighbours, projection, points, distances, positives };

@@ -165,3 +165,18 @@ fn a_shape_out_of_reach_is_refused_with_advice() {
         );
     }
 }
+
+#[test]
+fn wide_features_are_projected_and_still_learned() {
+    let data =
+        synthetic(&SyntheticParams { rows: 500, features: 6000, labels: 4, sparse: true, seed: 0 });
+    let [train, new] = [0..350, 350..500].map(|rows| data.select_rows(&Vec::from_iter(rows)));
+    for method in [method("cefl", &[("hidden", "32")]), method("ji-ye", &[])] {
+        let model = Model::fit(&train, &method).unwrap();
+        assert!(model.notes()[0].contains("projected to their 256"), "{:?}", model.notes());
+        let loaded = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
+        assert_eq!(loaded.predict(&new).unwrap(), model.predict(&new).unwrap());
+        let auc = loaded.evaluate(&new).unwrap().report.get(Metric::MacroAuc).unwrap();
+        assert!(auc > 0.85, "{method}: AUC {auc:.3}");
+    }
+}

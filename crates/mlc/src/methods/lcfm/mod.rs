@@ -111,12 +111,12 @@ impl Learner for LcfmParams {
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
         let rows = task.features.joined();
-        let mut trainer = self.logistic.trainer(&rows, task.labels, task.seed)?;
+        let mut trainer = self.logistic.trainer(&rows, task.labels, task)?;
         let first = trainer.fit(&rows, task.labels)?;
         let correlations = Correlations::of(&first.weights, self.neighbours)?;
         let objective =
             Objective::new(self, trainer.params.cost, &rows, task.labels, &correlations);
-        let model = objective.minimize(&first, self.iterations, task.progress)?;
+        let model = objective.minimize(&first, self.iterations, task.progress, task.cancel)?;
         Ok(trainer.finish(Independent(model), Rule::threshold(0.5)))
     }
 

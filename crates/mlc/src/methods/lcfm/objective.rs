@@ -71,12 +71,17 @@ impl<'a> Objective<'a> {
         start: &LinearModel,
         iterations: usize,
         progress: &dyn Fn(f64),
+        cancel: &dyn Fn() -> bool,
     ) -> Result<LinearModel, Error> {
         let mut lasso = vec![self.lasso; self.means.len()];
         lasso.push(0.0);
         let mut variables = [Variable { values: self.to_point(start), steps: self.steps(), lasso }];
         let (mut scratch, mut done) = (self.targets.clone(), 0.0);
         accelerated_proximal_gradient(&mut variables, iterations, |_, at, out| {
+            // The steps that remain cost next to nothing without a gradient.
+            if cancel() {
+                return out.as_mut_slice().fill(0.0);
+            }
             self.gradient(&at[0].values, &mut scratch, out);
             done += 1.0;
             progress(done / iterations as f64);
@@ -247,7 +252,8 @@ mod tests {
     fn the_objective_falls_and_settles() {
         let case = Case::new();
         let values = [0, 1, 3, 10, 60, 1000].map(|iterations| {
-            let model = case.objective().minimize(&case.first, iterations, &|_| {}).unwrap();
+            let model =
+                case.objective().minimize(&case.first, iterations, &|_| {}, &|| false).unwrap();
             let (smooth, lasso) = case.value(&model);
             smooth + lasso
         });

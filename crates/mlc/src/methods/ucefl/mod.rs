@@ -15,6 +15,7 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require, require_count, require_non_negative, require_positive};
+use crate::learner::projection::Projection;
 use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task, sparse_positives};
 use crate::{Error, MethodInfo, Origin, Similarity};
 
@@ -145,6 +146,7 @@ impl Learner for UceflParams {
     }
 
     fn cost(&self, size: &Size) -> Cost {
+        let size = &Projection::size(size);
         let sizes = self.layer_sizes(size.features as usize, size.labels as usize);
         let weights: f64 = sizes.windows(2).map(|pair| pair[0] as f64 * pair[1] as f64).sum();
         let (first, upper) = (sizes[1] as f64, weights - size.features * sizes[1] as f64);
@@ -159,6 +161,16 @@ impl Learner for UceflParams {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
+        Projection::fit(task, |task| self.fit_narrow(task))
+    }
+
+    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+        Projection::load(archive, shape, |shape| self.load_narrow(archive, shape))
+    }
+}
+
+impl UceflParams {
+    fn fit_narrow(&self, task: &Task<'_>) -> Result<Fitted, Error> {
         let (rows, labels) = (task.features.joined().into_owned(), task.positives());
         let positives = sparse_positives(task.labels);
         let binarise = self.binarise.unwrap_or(rows.is_sparse());
@@ -203,7 +215,11 @@ impl Learner for UceflParams {
         Ok(Fitted::new(Ucefl { rows, expansions, network }, Rule::share_of_top(self.share_of_top)))
     }
 
-    fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
+    fn load_narrow(
+        &self,
+        archive: &Reader<'_>,
+        shape: &ModelShape,
+    ) -> Result<Box<dyn Scorer>, Error> {
         let rows = archive.training_rows("rows", shape.features)?;
         let distinct = archive.dense("expansions", None, shape.labels)?;
         let of_row = archive.indices("expansion_of_row", rows.rows(), distinct.rows())?;

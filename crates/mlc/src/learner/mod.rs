@@ -1,5 +1,7 @@
 //! What a method implements.
 
+pub(crate) mod projection;
+
 use mlc_data::{BlockShape, EncoderOptions, Features, Labels};
 use mlc_matrix::{Dense, Rows};
 
