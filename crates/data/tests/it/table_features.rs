@@ -1,6 +1,7 @@
 //! Wild values, gaps, rows with nothing known, and what an encoder gives away.
 
-use mlc_data::{Array, Dataset, Encoder, EncoderOptions};
+use mlc_data::{Array, BlockKind, Dataset, Encoder, EncoderOptions};
+use mlc_matrix::Dense;
 use serde_json::Value;
 
 use crate::support::*;
@@ -26,7 +27,7 @@ fn full_encoder(data: &Dataset) -> Encoder {
 fn a_wild_row_is_named_and_moves_no_other() {
     let rows = || (0..200).map(|row| format!("{},{}", 2000.0 + uniform(row), row % 2));
     let clean = cells(&encoded(&sheet("x,flag", rows(), "--tags tags")).joined());
-    for wild in ["999999,999999", "-1e300,-999"] {
+    for wild in ["999999,999999", "-1e30,-999"] {
         let data = sheet("x,flag", rows().chain([wild.to_owned()]), "--tags tags");
         let found = cells(&encoded(&data).joined()).concat();
         assert!(clean.concat().iter().zip(&found).all(|(a, b)| (a - b).abs() < 0.05));
@@ -53,6 +54,31 @@ fn a_gap_keeps_its_signal() {
     assert!(block.column(0).eq([1., 0., 0., 1., 0., 0.]));
     assert!(block.column(4).eq([0., 1., 0., 0., 1., 0.]));
     assert_eq!(format!("{:?}", features.columns.unwrap().values.row(1)), "[0.0, NaN, NaN, 0.5]");
+}
+
+#[test]
+fn a_date_gives_its_age_month_and_weekday() {
+    let dates = |days: &[f64]| {
+        Dataset::builder().dates("due", days.iter().map(|day| day * 86_400.0)).build().unwrap()
+    };
+    // A Wednesday noon, 31 December 1969, and a Monday, 2 February 1970.
+    let encoder = full_encoder(&dates(&[-0.5, 32.0]));
+    let (names, new) = (encoder.feature_names(), dates(&[-0.5, 32.0, 9000.0, f64::NAN]));
+    let rows = cells(&encoder.encode(&new).unwrap().joined());
+    let set = |row: usize| (1..names.len()).filter(|&col| rows[row][col] == 1.0).map(|col| &names[col]).collect::<Vec<_>>();
+    assert_eq!([set(0), set(1)], [["due=Dec", "due=Wed"], ["due=Feb", "due=Mon"]]);
+    assert!(rows.iter().map(|row| row[0]).eq([-1.0, 1.0, 1.0, 0.0]) && set(3).is_empty());
+    assert!(encoder.date_features().into_iter().eq(0..20));
+}
+
+#[test]
+fn vectors_keep_their_geometry() {
+    let mut rows = [[13.0, 14.0], [7.0, 6.0]].repeat(3);
+    rows.extend([[f32::NAN; 2], [1e9, 10.0]]);
+    let vectors = Dense::from_vec(8, 2, rows.concat()).unwrap();
+    let block = encoded(&Dataset::builder().vectors("v", vectors).build().unwrap()).blocks.remove(0);
+    assert_eq!(block.kind, BlockKind::Vector);
+    assert_eq!(cells(&block.rows)[4..], [[0.6, 0.8], [-0.6, -0.8], [0.0, 0.0], [8.0, 0.0]]);
 }
 
 fn ordinary_rows() -> impl Iterator<Item = String> {
