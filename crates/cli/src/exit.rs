@@ -1,6 +1,5 @@
 //! The one place that prints an error and picks the exit code.
 
-use std::process::ExitCode;
 use std::{fmt, io};
 
 use mlc::data::{Hint, Note, OptionName, formats};
@@ -23,14 +22,14 @@ pub(crate) fn usage(message: impl fmt::Display) -> anyhow::Error {
     UsageError(message.to_string()).into()
 }
 
-pub(crate) fn conclude(outcome: anyhow::Result<()>) -> ExitCode {
+pub(crate) fn conclude(outcome: anyhow::Result<()>) -> u8 {
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {
             let note = Note { text: format!("{error:#}"), hints: hints(&error) };
             print_to_stderr(format_args!("error: {}", spelled(&note)));
-            ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+            if error.is::<UsageError>() { 2 } else { 1 }
         }
-        _ => ExitCode::SUCCESS,
+        _ => 0,
     }
 }
 

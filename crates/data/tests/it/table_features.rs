@@ -65,7 +65,12 @@ fn a_date_gives_its_age_month_and_weekday() {
     let encoder = full_encoder(&dates(&[-0.5, 32.0]));
     let (names, new) = (encoder.feature_names(), dates(&[-0.5, 32.0, 9000.0, f64::NAN]));
     let rows = cells(&encoder.encode(&new).unwrap().joined());
-    let set = |row: usize| (1..names.len()).filter(|&col| rows[row][col] == 1.0).map(|col| &names[col]).collect::<Vec<_>>();
+    let set = |row: usize| {
+        (1..names.len())
+            .filter(|&col| rows[row][col] == 1.0)
+            .map(|col| &names[col])
+            .collect::<Vec<_>>()
+    };
     assert_eq!([set(0), set(1)], [["due=Dec", "due=Wed"], ["due=Feb", "due=Mon"]]);
     assert!(rows.iter().map(|row| row[0]).eq([-1.0, 1.0, 1.0, 0.0]) && set(3).is_empty());
     assert!(encoder.date_features().into_iter().eq(0..20));
@@ -76,7 +81,8 @@ fn vectors_keep_their_geometry() {
     let mut rows = [[13.0, 14.0], [7.0, 6.0]].repeat(3);
     rows.extend([[f32::NAN; 2], [1e9, 10.0]]);
     let vectors = Dense::from_vec(8, 2, rows.concat()).unwrap();
-    let block = encoded(&Dataset::builder().vectors("v", vectors).build().unwrap()).blocks.remove(0);
+    let block =
+        encoded(&Dataset::builder().vectors("v", vectors).build().unwrap()).blocks.remove(0);
     assert_eq!(block.kind, BlockKind::Vector);
     assert_eq!(cells(&block.rows)[4..], [[0.6, 0.8], [-0.6, -0.8], [0.0, 0.0], [8.0, 0.0]]);
 }
