@@ -78,7 +78,7 @@ pub(crate) fn extend(column: &mut Column, array: &dyn Array) -> Result<(), Strin
         Values::F32(values) => extend_floats::<Float32Type>(values, array, f32::NAN),
         Values::F64(values) => extend_floats::<Float64Type>(values, array, f64::NAN),
         Values::Text(values) => {
-            values.extend(texts(array).into_iter().map(Option::unwrap_or_default))
+            values.extend(texts(array).into_iter().map(Option::unwrap_or_default));
         }
         Values::Int(values) => {
             if !extend_integers(values, array) {

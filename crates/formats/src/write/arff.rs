@@ -74,40 +74,31 @@ fn write_rows(
             other => Cell::Text(other.into_text()),
         };
         let cells: Vec<Cell<'_>> = others.iter().map(cell).collect();
-        let mut values = if is_sparse {
-            Vec::new()
-        } else {
-            (0..table.columns.len()).map(|at| (at, Value::Missing)).collect()
-        };
-        let mut set = |at: usize, value| match value {
-            _ if !is_sparse => values[at].1 = value,
-            Value::Number(0.0) | Value::Nominal(0) => {}
-            _ => values.push((at, value)),
-        };
-        for (&at, cell) in others.iter().zip(&cells) {
-            set(
-                at,
-                cell.as_str()
-                    .map(Value::Text)
-                    .or(cell.as_f64().map(Value::Number))
-                    .unwrap_or(Value::Missing),
-            );
+        let mut values: Vec<_> = others.iter().copied().zip(cells.iter().map(value)).collect();
+        if let Some(block) = block {
+            // Only the stored numbers are visited, so the time does not grow with the width.
+            block.for_each_in_row(row, |col, number| {
+                values.extend(attribute_of[col].map(|at| match kind(at) {
+                    _ if number.is_nan() => (at, Value::Missing),
+                    Kind::Numeric => (at, Value::Number(number)),
+                    _ => (at, Value::Nominal(number as usize)),
+                }));
+            });
         }
-        // Only the stored numbers are visited, so the time does not grow with the width.
-        block.iter().for_each(|block| {
-            block.for_each_in_row(row, |col, number| match attribute_of[col] {
-                Some(at) if number.is_nan() => set(at, Value::Missing),
-                Some(at) if *kind(at) == Kind::Numeric => set(at, Value::Number(number)),
-                Some(at) => set(at, Value::Nominal(number as usize)),
-                None => {}
-            })
-        });
+        values.sort_by_key(|&(at, _)| at);
         if is_sparse {
-            values.sort_by_key(|&(at, _)| at);
+            values.retain(|(_, value)| !matches!(value, Value::Number(0.0) | Value::Nominal(0)));
             writer.write_sparse(values)?;
         } else {
             writer.write_dense(values.into_iter().map(|(_, value)| value))?;
         }
     }
     Ok(())
+}
+
+fn value<'a>(cell: &'a Cell<'_>) -> Value<'a> {
+    match cell {
+        Cell::Text(text) => Value::Text(text),
+        other => other.as_f64().map_or(Value::Missing, Value::Number),
+    }
 }

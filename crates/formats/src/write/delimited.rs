@@ -72,7 +72,7 @@ pub(super) fn write_back(
     for (row, bounds) in header.chain((0..table.rows).map(|row| (Some(row), csv.row(row)))) {
         let start = bounds[0] as usize;
         if csv.is_whole {
-            line.extend(text[copied..start].as_bytes());
+            line.extend(&text.as_bytes()[copied..start]);
         }
         let own = bounds.len() - 1;
         let mut ended = false;

@@ -33,7 +33,7 @@ pub(super) fn write(
     let (mut line, mut entries) = (Vec::new(), Vec::new());
     for (row, list) in lists.iter().enumerate() {
         block.for_each_in_row(row, |col, value| {
-            entries.extend((value != 0.0).then_some((col, value)))
+            entries.extend((value != 0.0).then_some((col, value)));
         });
         line.extend(list.iter().map(i64::to_string).collect::<Vec<_>>().join(",").as_bytes());
         // An explicit zero fixes the base or the width, and keeps an empty row from being blank.

@@ -158,13 +158,13 @@ fn fill_row(
                 &mut xml,
             )?,
             None => {
-                writer.push(column.name.as_str().into(), (col, line), header_style, &mut xml)?
+                writer.push(column.name.as_str().into(), (col, line), header_style, &mut xml)?;
             }
         }
         match same {
             Some(cell) => edits.replace(cell.range(), xml),
             None => {
-                edits.insert(next.map_or(last.range().end, |(_, cell)| cell.range().start), xml)
+                edits.insert(next.map_or(last.range().end, |(_, cell)| cell.range().start), xml);
             }
         }
     }
