@@ -126,12 +126,6 @@ impl ReadArgs {
         let options = self.options()?;
         read_with(console, || Dataset::read(path, &options))
     }
-
-    /// Reads a file as `model`'s training file was read.
-    pub(crate) fn read_for(&self, model: &Model, path: &Path, console: Console) -> Result<Dataset> {
-        let options = self.options()?;
-        read_with(console, || model.encoder().read(path, &options))
-    }
 }
 
 /// Shows that `read` is at work, and then what it has to say about the file.

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod archive;
+mod batches;
 mod blank_rows;
 mod cell_model;
 mod cost;

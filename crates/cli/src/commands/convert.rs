@@ -14,6 +14,7 @@ A format that cannot hold every value, as LIBSVM cannot hold text or unknown lab
 
 Examples:
   mlc convert tickets.csv tickets.jsonl --tags tags
+  mlc convert tickets.xlsx tickets.parquet --tags tags
   mlc convert emotions.arff emotions.svm.gz
   mlc convert emotions.arff - --format csv";
 
@@ -24,7 +25,7 @@ pub(crate) struct Convert {
     /// The data file, or - for standard input
     data: PathBuf,
 
-    /// A name that ends in .arff, .csv, .tsv, .jsonl, .svm or .xc, and then perhaps .gz or .bz2
+    /// A name that ends in .arff, .csv, .tsv, .jsonl, .xlsx, .parquet, .svm or .xc, and then perhaps .gz or .bz2
     out: PathBuf,
 
     /// The format to print, if OUT is - for standard output
@@ -39,7 +40,8 @@ impl Convert {
     pub(crate) fn run(self, console: Console) -> Result<()> {
         let output = self.read.inputs([&self.data]).output(Some(&self.out))?;
         let is_file = matches!(output, Output::File(_));
-        if is_file && self.format.is_some() && self.format != Format::of_path(&self.out) {
+        let named = is_file.then(|| Format::of_output(&self.out)).transpose().map_err(usage)?;
+        if named.zip(self.format).is_some_and(|(named, asked)| named != asked) {
             return Err(usage("a file's format follows from its extension, not from --format"));
         }
         let options = ReadOptions { allow_unlabelled: true, ..self.read.options()? };
@@ -50,10 +52,7 @@ impl Convert {
             console.notes(data.write_to(&mut bytes, format)?.iter().map(spelled));
             return print(bytes);
         }
-        match data.write(&self.out) {
-            Err(error @ mlc::data::Error::Invalid(_)) => return Err(usage(error)),
-            written => console.notes(written?.iter().map(spelled)),
-        }
+        console.notes(data.write(&self.out)?.iter().map(spelled));
         let (rows, labels) = (counted(data.rows(), "row"), counted(data.labels().cols(), "label"));
         console.say(format_args!("Wrote {rows} with {labels} to {}.", self.out.display()));
         Ok(())

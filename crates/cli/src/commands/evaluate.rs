@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use mlc::Evaluation;
 
+use super::batches::Batches;
 use crate::console::{Console, listed};
 use crate::options::{ReadArgs, load_model};
 use crate::report::{Findings, ReportArgs};
@@ -35,23 +36,29 @@ pub(crate) struct Evaluate {
 impl Evaluate {
     pub(crate) fn run(self, console: Console) -> Result<()> {
         let model = load_model(&self.model)?;
-        let data = self.read.read_for(&model, &self.data, console)?;
+        let mut batches = Batches::open(&model, &self.data, &self.read.options()?)?;
+        let spinner = console.spinner("Predicting");
+        let (mut evaluator, mut has_labels) = (model.evaluator(), false);
+        for batch in batches.by_ref() {
+            let batch = batch?;
+            has_labels |= !batch.labels().labelled_rows().is_empty();
+            evaluator.add(&batch)?;
+        }
+        drop(spinner);
+        batches.show_notes(console);
         ensure!(
-            !data.labels().labelled_rows().is_empty(),
+            has_labels,
             "{} has no known labels to compare with; if their columns have other names than in \
              training, give --tags or --labels",
             self.data.display()
         );
-        let spinner = console.spinner("Predicting");
-        let Evaluation { report, absent, unseen, .. } = model.evaluate(&data)?;
-        drop(spinner);
 
+        let Evaluation { report, rows, absent, unseen, .. } = evaluator.finish()?;
         if !absent.is_empty() {
             console.notes([format!("labels that the data lacks: {}", listed(absent.iter()))]);
         }
         let label_names = model.label_names();
-        let findings =
-            Findings { report: &report, label_names, rows: data.rows(), unseen: &unseen };
+        let findings = Findings { report: &report, label_names, rows, unseen: &unseen };
         self.report.print(&findings, console)
     }
 }

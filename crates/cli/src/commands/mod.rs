@@ -1,5 +1,6 @@
-//! The commands, a file each.
+//! The commands, a file each, and the reading in batches that two of them share.
 
+mod batches;
 mod compare;
 mod completions;
 mod convert;

@@ -3,20 +3,22 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
-use mlc::data::Dataset;
+use mlc::data::{Dataset, ReadOptions};
 use mlc::matrix::{Rows, Sparse};
 use mlc::{Model, Prediction};
 use mlc_formats::{Column, Declared, Numbers, Table, Values};
 
-use crate::console::Console;
+use super::batches::Batches;
+use crate::console::{Console, counted};
 use crate::options::{ReadArgs, at_least, finite, load_model};
 use crate::records::{RecordArgs, Records, SCORE_PREFIX, ids};
 
 const EXAMPLES: &str = "\
-The model remembers how its training file was read, and matches columns by name.
+The model remembers how its training file was read, and matches columns by name. From a pipe,
+each row is answered as it arrives.
 
 Examples:
-  mlc predict model.mlc new.csv -o tagged.csv
+  mlc predict model.mlc new.csv -o tagged.xlsx
   mlc predict model.mlc new.csv --format jsonl --scores
   mlc predict model.mlc new.csv --top-k 3";
 
@@ -53,13 +55,31 @@ impl Predict {
     pub(crate) fn run(self, console: Console) -> Result<()> {
         let records = self.records.open(&self.read.inputs([&self.model, &self.data]))?;
         let model = load_model(&self.model)?;
-        let data = self.read.read_for(&model, &self.data, console)?;
-        records.write([self.answer(&model, &data, &records)])
+        let options = ReadOptions { skip_labels: true, ..self.read.options()? };
+        let mut batches = Batches::open(&model, &self.data, &options)?;
+        let mut uninformed = 0;
+        records.write(batches.by_ref().map(|data| {
+            let data = data?;
+            let prediction = model.predict_candidates(&data)?;
+            uninformed += prediction.uninformed.len();
+            self.answer(&model, &data, prediction, &records)
+        }))?;
+        batches.show_notes(console);
+        if uninformed > 0 {
+            let rows = counted(uninformed, "row");
+            console.notes([format!("no tags for {rows} with nothing that the model knows")]);
+        }
+        Ok(())
     }
 
     /// The records for one batch of rows.
-    fn answer(&self, model: &Model, data: &Dataset, records: &Records<'_>) -> Result<Table> {
-        let mut prediction = model.predict_candidates(data)?;
+    fn answer(
+        &self,
+        model: &Model,
+        data: &Dataset,
+        mut prediction: Prediction,
+        records: &Records<'_>,
+    ) -> Result<Table> {
         if let Some(k) = self.top_k {
             prediction = prediction.top_k(k);
         }

@@ -9,3 +9,4 @@ mod model;
 mod score;
 mod scratch;
 mod split;
+mod streams;

@@ -63,3 +63,60 @@ fn a_format_that_would_lose_values_leaves_no_file() {
     scratch.fails(1, "convert pets.csv pets.svm --tags tags --ignore sound", "unknown");
     assert_eq!(scratch.list("."), ["pets.csv"]);
 }
+
+#[test]
+fn hiding_changes_only_the_hidden_cells_and_needs_no_split() {
+    let scratch = Scratch::new();
+    let row = |row: usize| {
+        format!(
+            "R-{row}; {row},50 €;{};{}\r\n",
+            ["Yes", "Yes", "No"][row % 3],
+            ["Yes", "No"][row % 2]
+        )
+    };
+    let sheet = format!("id;price;a;b\r\n{}", (0..30).map(row).collect::<String>());
+    scratch.write("sheet.csv", &sheet);
+    scratch.ok("split sheet.csv --labels a,b --out hidden --test 0 --missing 0.2");
+    assert_eq!(scratch.list("hidden"), ["train.csv"]);
+    let hidden = scratch.read("hidden/train.csv");
+    assert_eq!(hidden.replace("Yes", "No"), sheet.replace("Yes", "No"));
+    assert_eq!([&sheet, &hidden].map(|text| text.matches("Yes").count()), [35, 28]);
+}
+
+#[test]
+fn groups_stay_together_and_test_rows_come_later() {
+    let scratch = Scratch::new();
+    let row = |row: usize| format!("g{},{},{},t{}\n", row % 8, 2000 + row, row * 7 % 40, row % 3);
+    scratch.write("a.csv", format!("shop,year,x,tags\n{}", (0..40).map(row).collect::<String>()));
+    let column = |file: &str, col: usize| -> Vec<String> {
+        scratch
+            .read(file)
+            .lines()
+            .skip(1)
+            .map(|line| line.split(',').nth(col).unwrap().to_owned())
+            .collect()
+    };
+    scratch.ok("split a.csv --tags tags --group shop --out g");
+    assert!(column("g/test.csv", 0).iter().all(|shop| !column("g/train.csv", 0).contains(shop)));
+    scratch.ok("split a.csv --tags tags --time year --out t");
+    assert_eq!(
+        column("t/test.csv", 1),
+        (2030..2040).map(|year| year.to_string()).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn earlier_folds_are_removed_and_other_files_kept() {
+    let scratch = Scratch::new();
+    scratch.ok("split pets.csv --tags tags --out folds --folds 4");
+    scratch.write("folds/train.csv", "mine");
+    scratch.write("folds/test-2024.csv", "mine");
+    assert_mentions(
+        &scratch.ok("split pets.csv --tags tags --out folds --folds 2").stderr,
+        "removed 4 files",
+    );
+    assert_eq!(
+        scratch.list("folds"),
+        ["test-1.csv", "test-2.csv", "test-2024.csv", "train-1.csv", "train-2.csv", "train.csv"]
+    );
+}

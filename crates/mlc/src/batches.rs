@@ -1,0 +1,39 @@
+//! Files too large to predict at once.
+
+use std::path::Path;
+
+use mlc_data::{Dataset, ReadOptions, formats};
+
+use crate::model::Model;
+
+/// About this many scores make a batch, which keeps its arrays small and its threads busy.
+const BATCH_SCORES: usize = 1 << 21;
+
+impl Model {
+    /// Reads a file as the training file was read, in batches for [`Model::predict_candidates`] or
+    /// [`Model::evaluator`]. Memory does not grow with the file.
+    ///
+    /// The path `-` is standard input. From a pipe, each batch holds the rows that have arrived.
+    /// A file with a row for each tag is read whole if its labels are wanted, as its rows are merged.
+    ///
+    /// # Errors
+    /// Those of [`Schema::read`](mlc_data::Schema::read), here or from the iterator.
+    pub fn read_batches<'a>(
+        &'a self,
+        path: &Path,
+        options: &ReadOptions,
+    ) -> Result<impl Iterator<Item = Result<Dataset, mlc_data::Error>> + use<'a>, mlc_data::Error>
+    {
+        let rows = (BATCH_SCORES / self.label_names().len().max(1)).clamp(1 << 10, 1 << 13);
+        let (schema, options) = (self.encoder().schema(), options.clone());
+        options.validate()?;
+        let for_file = options.for_file(Some(schema));
+        let tables: Box<dyn Iterator<Item = _> + Send> =
+            if schema.merges_rows() && !options.skip_labels {
+                Box::new(std::iter::once(formats::read(path, &for_file)))
+            } else {
+                Box::new(formats::batches(path, &for_file, rows)?)
+            };
+        Ok(tables.map(move |table| schema.apply(&table?, &options)))
+    }
+}
