@@ -11,8 +11,7 @@ use crate::Error;
 
 const _: () = assert!(cfg!(target_endian = "little"), "safetensors stores little-endian values");
 
-/// Rounds to what [`Writer::half_dense`] stores, so that a model scores alike before and after
-/// it is saved: 11 significant bits, and at most ±65,504.
+/// Rounds to 11 significant bits and at most ±65,504, which [`Writer::dense`] stores in half the room.
 pub(crate) fn round_to_half(values: &mut [f32]) {
     to_half(values).convert_to_f32_slice(values);
 }
@@ -47,14 +46,14 @@ impl Writer {
         self.add(name, Dtype::F32, &[values.len()], values);
     }
 
+    /// Takes half the room if [`round_to_half`] has been applied.
     pub(crate) fn dense(&mut self, name: &str, matrix: &Dense) {
-        self.add(name, Dtype::F32, &[matrix.rows(), matrix.cols()], matrix.as_slice());
-    }
-
-    /// A matrix in half the room. [`Reader::dense`] reads it.
-    pub(crate) fn half_dense(&mut self, name: &str, matrix: &Dense) {
-        let halves = to_half(matrix.as_slice());
-        self.add(name, Dtype::F16, &[matrix.rows(), matrix.cols()], halves.reinterpret_cast());
+        let (shape, values) = ([matrix.rows(), matrix.cols()], matrix.as_slice());
+        if values.iter().all(|&value| f16::from_f32(value).to_f32() == value) {
+            self.add(name, Dtype::F16, &shape, to_half(values).reinterpret_cast());
+        } else {
+            self.add(name, Dtype::F32, &shape, values);
+        }
     }
 
     /// One of the feature encoder's lists.

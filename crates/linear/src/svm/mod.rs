@@ -91,8 +91,8 @@ impl SvmParams {
             intercepts.extend(block_intercepts);
         }
         let weights = by_label.transposed();
-        // Dense rows are several times quicker for each weight, and take half the room for each.
-        let is_dense = 3 * weights.stored() > weights.rows() * weights.cols();
+        // Dense rows are several times quicker for each weight, and take less room for each.
+        let is_dense = 4 * weights.stored() > weights.rows() * weights.cols();
         let weights = if is_dense { weights.to_dense().into() } else { weights.into() };
         Ok(SvmModel { weights, intercepts })
     }

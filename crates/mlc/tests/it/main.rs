@@ -5,6 +5,7 @@ mod contract;
 mod damaged_models;
 mod default_method;
 mod estimates;
+mod experts;
 mod label_similarity;
 mod settings;
 mod stored_models;

@@ -7,12 +7,16 @@ use mlc_matrix::{Dense, Rows, Sparse, simd};
 
 use super::problem::Problem;
 use crate::Error;
+use crate::archive::round_to_half;
 
 /// The rows in a cluster.
 pub(super) const CLUSTER_ROWS: usize = 5;
 
 /// The most centres, unless the settings say otherwise.
 pub(super) const MOST_CENTRES: usize = 2048;
+
+/// The same for a kernel that is one of several, and so worth less time.
+pub(super) const FEWER_CENTRES: usize = 768;
 
 /// Clusters whose distances are measured together.
 const BATCH: usize = 128;
@@ -71,6 +75,7 @@ fn dense_means(rows: &Dense, clusters: &[Cluster]) -> Dense {
     for (mean, cluster) in means.iter_rows_mut().zip(clusters) {
         cluster.iter().for_each(|&row| simd::axpy(mean, 1.0 / CLUSTER_ROWS as f32, rows.row(row)));
     }
+    round_to_half(means.as_mut_slice());
     means
 }
 

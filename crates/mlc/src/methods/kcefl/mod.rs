@@ -13,8 +13,6 @@ mod problem;
 mod search;
 mod targets;
 mod terms;
-#[cfg(test)]
-mod tests;
 mod view;
 
 use mlc_data::EncoderOptions;

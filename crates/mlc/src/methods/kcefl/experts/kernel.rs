@@ -17,7 +17,7 @@ use crate::methods::kcefl::view::View;
 const LARGEST_GROUP: usize = 512;
 
 /// The widest points that get a linear term.
-const MOST_COLUMNS: usize = 4096;
+const MOST_COLUMNS: usize = 5000;
 
 pub(super) struct KernelExpert {
     pub(super) view: View,

@@ -2,13 +2,13 @@
 
 use mlc_data::{BlockKind, Features};
 use mlc_linear::{SvmModel, SvmOptions, SvmParams};
-use mlc_matrix::{Dense, Sparse, simd};
+use mlc_matrix::{Dense, Rows, Sparse, simd};
 use mlc_splits::Split;
 use rayon::prelude::*;
 
 use super::expert::{Expert, Kind, Trained};
 use crate::Error;
-use crate::archive::{Reader, Writer};
+use crate::archive::{Reader, Writer, round_to_half};
 use crate::learner::ModelShape;
 use crate::methods::kcefl::problem::{Problem, Tested};
 
@@ -48,7 +48,11 @@ fn fit_on(problem: &Problem<'_>, blocks: Vec<usize>) -> Result<Tested<Svm>, Erro
     let params = with_best_cost(problem, &rows, params)?;
     let fit = || {
         let options = SvmOptions { rows: None, cancel: Some(problem.task.cancel) };
-        Ok(Svm { blocks, model: params.fit_with(&rows, cells, &options).map_err(Error::solver)? })
+        let mut model = params.fit_with(&rows, cells, &options).map_err(Error::solver)?;
+        if let Rows::Dense(weights) = &mut model.weights {
+            round_to_half(weights.as_mut_slice());
+        }
+        Ok(Svm { blocks, model })
     };
     problem.cross_fit(fit, |split| test(problem, &params, &rows, cells, split))
 }

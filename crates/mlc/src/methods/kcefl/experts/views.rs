@@ -6,7 +6,7 @@ use mlc_matrix::Rows;
 use super::expert::{Kind, Trained};
 use super::kernel::{KernelExpert, Ridge, clusters_for};
 use crate::Error;
-use crate::methods::kcefl::centres::MOST_CENTRES;
+use crate::methods::kcefl::centres::{FEWER_CENTRES, MOST_CENTRES};
 use crate::methods::kcefl::problem::{Problem, Tested};
 use crate::methods::kcefl::search::{Choice, Search};
 use crate::methods::kcefl::view::{View, Weighting};
@@ -19,9 +19,6 @@ const LEAST_WEIGHT: f32 = 0.1;
 
 /// Beside text, the share of the labels' variance that the other columns must explain in the trial.
 const LEAST_EXPLAINED: f64 = 0.002;
-
-/// The most centres of the second and third view, which are worth less time than the first.
-const FEWER_CENTRES: usize = 768;
 
 fn fit(problem: &Problem<'_>, _: &[Trained]) -> Result<Vec<Trained>, Error> {
     let Problem { features, params, .. } = problem;
