@@ -1,0 +1,33 @@
+//! Choosing an encoder by the language of the texts.
+
+use rayon::prelude::*;
+use whatlang::Lang;
+
+/// The encoder for English.
+pub const ENGLISH: &str = "sentence-transformers/all-MiniLM-L6-v2";
+/// The encoder for some fifty languages. It takes twice as long as [`ENGLISH`].
+pub const MULTILINGUAL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+
+const SAMPLED_TEXTS: usize = 300;
+const SAMPLED_BYTES: usize = 300;
+
+/// [`ENGLISH`], unless the texts as a whole, or a tenth of them singly, are in another language.
+///
+/// It judges by the starts of 300 texts, evenly spread.
+pub fn encoder_for<T: AsRef<str>>(texts: &[T]) -> &'static str {
+    let texts: Vec<&str> = texts.iter().map(T::as_ref).filter(|text| !text.is_empty()).collect();
+    let sample: Vec<&str> = (texts.iter().step_by(texts.len().div_ceil(SAMPLED_TEXTS).max(1)))
+        .map(|text| &text[..text.floor_char_boundary(SAMPLED_BYTES)])
+        .collect();
+    let is_foreign = |info: &whatlang::Info| info.lang() != Lang::Eng;
+    let clearly_foreign = (sample.par_iter().filter_map(|text| whatlang::detect(text)))
+        .filter(|info| is_foreign(info) && info.is_reliable())
+        .count();
+    // A short text is rarely clear by itself.
+    let whole = whatlang::detect(&sample.join(" "));
+    if clearly_foreign * 10 > sample.len() || whole.as_ref().is_some_and(is_foreign) {
+        MULTILINGUAL
+    } else {
+        ENGLISH
+    }
+}
