@@ -43,6 +43,7 @@ pub use encode::{
     Features, Shape,
 };
 pub use error::{Error, Problem};
+pub use encode::{Embedder, EmbedderIdentity, EmbedderProgress, Pooling};
 pub use hint::{Hint, Note, OptionName};
 pub use labels::{LabelCount, Labels};
 pub use matched_labels::MatchedLabels;

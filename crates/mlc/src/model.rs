@@ -159,6 +159,11 @@ impl Model {
         &self.encoder
     }
 
+    /// For a model with a sentence encoder: see [`Encoder::set_embedder`].
+    pub fn set_embedder(&mut self, embedder: mlc_data::Embedder) {
+        self.encoder.set_embedder(embedder);
+    }
+
     /// What training found or assumed, a sentence each.
     pub fn notes(&self) -> &[String] {
         &self.description.notes

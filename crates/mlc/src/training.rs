@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mlc_data::{Dataset, Encoder, Labels};
+use mlc_data::{Dataset, Embedder, Encoder, Labels};
 
 use crate::cost::{self, Size};
 use crate::decision::{self, Missing};
@@ -36,6 +36,8 @@ pub struct FitOptions<'a> {
     pub every_row: bool,
     /// Trains even if the method would pass the limits on memory and time. Default false.
     pub no_limits: bool,
+    /// Also reads the text columns with this pretrained encoder. Default none.
+    pub embedder: Option<&'a Embedder>,
     /// Told the share of the work that is done, from 0 to 1, possibly from several threads.
     pub progress: Option<&'a (dyn Fn(f64) + Sync)>,
     /// Asked often, possibly from several threads; true ends the fit with [`Error::Cancelled`].
@@ -84,12 +86,14 @@ pub fn train(data: &Dataset, method: &Method, options: &FitOptions<'_>) -> Resul
     method.validate()?;
     Missing::validate(options.missing)?;
     let learner = method.learner();
-    let encoder = Encoder::fit_with(data, &learner.encoding())?;
     let rows = data.labels().labelled_rows();
     let labelled = &if rows.len() < data.rows() { data.select_rows(&rows) } else { data.clone() };
     let (labels, mut notes) = usable_labels(labelled.labels(), method, data.rows())?;
 
-    let mut features = encoder.encode(data)?;
+    let cancel = options.cancel.unwrap_or(&|| false);
+    let (encoder, mut features) =
+        Encoder::fit_and_encode(data, &learner.encoding(), options.embedder, cancel)
+            .map_err(|error| if cancel() { Error::Cancelled } else { error.into() })?;
     if features.cols() == 0 {
         return Err(Error::TooLittleData("no column is usable as a feature"));
     }
@@ -118,7 +122,7 @@ pub fn train(data: &Dataset, method: &Method, options: &FitOptions<'_>) -> Resul
         every_row: options.every_row,
         seed: options.seed,
         progress: options.progress.unwrap_or(&|_| {}),
-        cancel: options.cancel.unwrap_or(&|| false),
+        cancel,
     };
     let Fitted { scorer, mut rule, notes: own_notes, held_out } = fit(learner, &task, options)?;
     notes.extend(own_notes);

@@ -1,6 +1,7 @@
 //! An encoder in words: its features' names, and what each column became.
 
 use super::dates;
+use super::embedding::Embedding;
 use super::plan::Plan;
 use super::words::Vocabulary;
 use crate::error::{counted, quoted};
@@ -23,6 +24,9 @@ pub(super) fn feature_names(plan: &Plan) -> Vec<String> {
     }
     for (Vocabulary { column, .. }, ngrams) in plan.text.words.iter().zip(&plan.text.characters) {
         names.extend(ngrams.terms().iter().map(|term| format!("{column}: [{term}]")));
+    }
+    for (pooling, width) in plan.embedding.iter().flat_map(Embedding::blocks) {
+        names.extend((0..width).map(|at| format!("embedding {pooling}[{at}]")));
     }
     names
 }
@@ -60,8 +64,14 @@ pub(super) fn column_groups(plan: &Plan) -> Vec<ColumnGroup> {
         }
         (kind, &*vocabulary.column)
     });
+    let embedded = plan.embedding.iter().flat_map(|embedding| {
+        let kind = format!("embedded by {}", embedding.identity);
+        plan.text.words.iter().map(move |vocabulary| (kind.clone(), &*vocabulary.column))
+    });
     (numbers.into_iter().flatten())
-        .chain(ColumnGroup::by_kind(categories.chain(dates).chain(vectors).chain(texts)))
+        .chain(ColumnGroup::by_kind(
+            categories.chain(dates).chain(vectors).chain(texts).chain(embedded),
+        ))
         .chain(plan.schema.unused())
         .collect()
 }

@@ -1,6 +1,7 @@
 //! Encoded rows, in blocks.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use mlc_matrix::{Dense, Rows, Sparse};
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,8 @@ use serde::{Deserialize, Serialize};
 pub struct EncoderOptions {
     /// A [`BlockKind::Characters`] block for each text column.
     pub characters: bool,
-    /// [`Features::mentions`].
+    /// [`Features::mentions`]. With an embedder, also [`Features::name_cosines`], and a block for
+    /// every [`Pooling`] in place of the mean's alone.
     pub label_names: bool,
     /// [`Features::columns`].
     pub columns: bool,
@@ -31,6 +33,31 @@ pub enum BlockKind {
     Characters,
     /// One column of vectors: dense, centred, and with one scale for the whole block.
     Vector,
+    /// All text columns through a sentence encoder: dense, centred, and then of unit length. A row
+    /// with no text is all zeros.
+    Embedding(Pooling),
+}
+
+/// How the vectors of a text's tokens become one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pooling {
+    /// The last layer's mean.
+    Mean,
+    /// The means of the input embeddings and of every layer, each of length 1, side by side.
+    Layers,
+    /// The last layer's maximum.
+    Max,
+}
+
+impl fmt::Display for Pooling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Mean => "mean",
+            Self::Layers => "layers",
+            Self::Max => "max",
+        })
+    }
 }
 
 /// Features that are scaled alike.
@@ -87,7 +114,8 @@ impl PartialEq for Columns {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Features {
     /// A dense numeric block, a sparse one, the one-hot block, each column of vectors, the words
-    /// of each text column, and the characters of each. Blocks with no features are left out.
+    /// of each text column, the characters of each, and the embeddings.
+    /// Blocks with no features are left out.
     pub blocks: Vec<Block>,
     /// The table's columns, if they were asked for. Wide sparse numbers are only in their block.
     pub columns: Option<Columns>,

@@ -125,7 +125,7 @@ impl NameIndex {
 }
 
 /// The normalised words of a name, or none if it has no letter.
-fn words_of(name: &str) -> Vec<String> {
+pub(super) fn words_of(name: &str) -> Vec<String> {
     let characters: Vec<char> = name.chars().collect();
     let mut spaced = String::new();
     for (at, &character) in characters.iter().enumerate() {

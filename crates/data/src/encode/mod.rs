@@ -7,6 +7,7 @@ mod characters;
 mod corpus;
 mod dates;
 mod describe;
+mod embedding;
 mod features;
 mod lexicon;
 mod mentions;
@@ -26,6 +27,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use self::embedding::{Embedded, Embedding};
 use self::plan::Plan;
 use self::version_1::PlanV1;
 use crate::schema::Schema;
@@ -34,7 +36,10 @@ use crate::{ColumnGroup, Dataset, Error, Note, ReadOptions};
 
 pub use self::arrays::Array;
 pub(crate) use self::category::merged_levels;
-pub use self::features::{Block, BlockKind, BlockShape, Columns, EncoderOptions, Features, Shape};
+pub use self::embedding::{Embedder, EmbedderIdentity, EmbedderProgress};
+pub use self::features::{
+    Block, BlockKind, BlockShape, Columns, EncoderOptions, Features, Pooling, Shape,
+};
 pub(crate) use self::tokens::is_unspaced;
 
 /// How columns become features, fitted on training rows.
@@ -110,9 +115,45 @@ impl Encoder {
     pub(crate) fn encode_table(
         &self,
         table: &TypedTable,
-        _embedded: Option<&Features>,
+        embedded: Option<&Features>,
     ) -> Result<Features, Error> {
-        self.0.encode(table)
+        self.0.encode(table, embedded.map(Embedded::among))
+    }
+
+    /// [`Self::fit_with`] and [`Self::encode`] together, with [`BlockKind::Embedding`] blocks if
+    /// there is an `embedder`, which then runs once. `cancel` is asked while it does.
+    ///
+    /// # Errors
+    /// Those of [`Self::fit`] and of [`Embedder::prepared`].
+    pub fn fit_and_encode(
+        data: &Dataset,
+        options: &EncoderOptions,
+        embedder: Option<&Embedder>,
+        cancel: &(dyn Fn() -> bool + Sync),
+    ) -> Result<(Self, Features), Error> {
+        let (Self(mut plan), table) = (Self::fit_with(data, options)?, data.schema().align(data)?);
+        let (poolings, names): (&[_], _) = match options.label_names {
+            true => (&[Pooling::Mean, Pooling::Layers, Pooling::Max], data.label_names()),
+            false => (&[Pooling::Mean], &[][..]),
+        };
+        let fit = |embedder| Embedding::fit(&table, embedder, poolings, names, cancel);
+        let (embedding, embedded) = embedder.map(fit).transpose()?.unzip();
+        plan.embedding = embedding;
+        let features = plan.encode(&table, embedded)?;
+        Ok((Self(plan), features))
+    }
+
+    /// The sentence encoder that this was fitted with, if any. It loads when rows are first encoded.
+    pub fn embedder(&self) -> Option<&EmbedderIdentity> {
+        self.0.embedding.as_ref().map(|embedding| &embedding.identity)
+    }
+
+    /// Changes where that encoder is loaded from, its use of the cache, and who hears of its
+    /// progress. One that names no source loads from where training found it.
+    pub fn set_embedder(&mut self, embedder: Embedder) {
+        if let Some(embedding) = &mut self.0.embedding {
+            embedding.embedder = embedder;
+        }
     }
 
     /// Reads a file as the training file was read: the same column types, id and label columns,

@@ -7,6 +7,7 @@ use super::arrays::Visit;
 use super::category::{Codes, Levels, one_hot};
 use super::cells::Cells;
 use super::dates;
+use super::embedding::{Embedded, Embedding};
 use super::features::{Block, BlockKind, BlockShape, Columns, EncoderOptions, Features, Shape};
 use super::numeric::{NumericEncoder, WildRows};
 use super::scaling::{Overflow, Scaling};
@@ -28,6 +29,7 @@ pub(super) struct Plan {
     pub(super) dates: Vec<String>,
     pub(super) vectors: Vec<Centring>,
     pub(super) text: TextEncoder,
+    pub(super) embedding: Option<Embedding>,
     /// Whether the features have [`Columns`].
     pub(super) columns: bool,
     pub(super) notes: Vec<String>,
@@ -49,6 +51,7 @@ impl Plan {
             dates: table.dates.iter().map(|column| column.name.clone()).collect(),
             vectors: table.vectors.iter().map(centring).collect(),
             text: TextEncoder::fit(&table.texts, &support, schema.label_names(), options),
+            embedding: None,
             columns: options.columns,
             notes: Vec::new(),
         };
@@ -78,8 +81,17 @@ impl Plan {
         (numbers, codes)
     }
 
-    pub(super) fn encode(&self, table: &TypedTable) -> Result<Features, Error> {
+    /// The sentence encoder, if there is one, runs unless its features are given.
+    pub(super) fn encode(
+        &self,
+        table: &TypedTable,
+        embedded: Option<Embedded>,
+    ) -> Result<Features, Error> {
         self.check_fits(table)?;
+        let embedded = match (embedded, &self.embedding) {
+            (None, Some(embedding)) => embedding.encode(table)?,
+            (given, _) => given.unwrap_or_default(),
+        };
         let (derived, codes) = self.derive_columns(table);
         let cells = self.numeric.cells(&table.numbers, &derived);
         let scaled = self.numeric.scaling.apply(cells).map_err(|cause| self.too_large(cause))?;
@@ -88,10 +100,13 @@ impl Plan {
         let matrices = (scaled.into_iter())
             .chain([one_hot(&codes, table.rows()).into()])
             .chain(vectors.map(|(centring, column)| centring.apply(&column.values).into()))
-            .chain(text.blocks.into_iter().map(Rows::from));
+            .chain(text.blocks.into_iter().map(Rows::from))
+            .chain(embedded.blocks);
         let blocks = self.block_shapes().zip(matrices).filter(|(shape, _)| shape.cols > 0);
         let is_informed = |row: usize| {
             text.informed[row]
+                || self.embedding.is_some()
+                    && table.texts.iter().any(|column| !column.values.get(row).trim().is_empty())
                 || cells.has_value(row)
                 || codes.iter().any(|codes| codes.rows[row].is_some())
                 || (table.vectors.iter()).any(|c| c.values.row(row).iter().any(|x| !x.is_nan()))
@@ -101,7 +116,7 @@ impl Plan {
             columns: (self.column_count() > 0).then(|| self.plain_columns(cells, &codes)),
             uninformed: (0..table.rows()).map(|row| !is_informed(row)).collect(),
             mentions: text.mentions,
-            name_cosines: None,
+            name_cosines: embedded.name_cosines,
         })
     }
 
@@ -154,9 +169,11 @@ impl Plan {
             (BlockKind::Numeric, self.numeric.width() - dense, true),
             (BlockKind::OneHot, levels + dates::WIDTH * self.dates.len(), true),
         ];
+        let embeddings = self.embedding.iter().flat_map(Embedding::blocks);
         (table.into_iter())
             .chain(self.vectors.iter().map(|centring| (BlockKind::Vector, centring.len(), false)))
             .chain(self.text.blocks().map(|(kind, cols)| (kind, cols, true)))
+            .chain(embeddings.map(|(pooling, cols)| (BlockKind::Embedding(pooling), cols, false)))
             .map(|(kind, cols, sparse)| BlockShape { kind, cols, sparse })
     }
 
@@ -165,7 +182,7 @@ impl Plan {
             blocks: self.block_shapes().filter(|shape| shape.cols > 0).collect(),
             columns: self.column_count(),
             mentions: self.text.label_names.as_ref().map_or(0, |names| names.len()),
-            name_cosines: 0,
+            name_cosines: self.embedding.as_ref().map_or(0, Embedding::name_count),
         }
     }
 
@@ -177,6 +194,7 @@ impl Plan {
             && self.numeric.is_consistent()
             && self.vectors.iter().all(Centring::is_consistent)
             && self.text.is_consistent()
+            && self.embedding.iter().all(Embedding::is_consistent)
             && !self.shape().blocks.is_empty()
     }
 
@@ -189,6 +207,7 @@ impl Plan {
             centring.visit(&format!("vectors{at}"), visit);
         }
         self.text.visit(visit);
+        self.embedding.iter_mut().for_each(|embedding| embedding.visit(visit));
     }
 
     /// The column behind each derived numeric one, and what follows it in the feature's name.

@@ -10,7 +10,7 @@ use super::arrays::Visit;
 /// and no encoded vector is longer than this.
 const LONGEST: f64 = 8.0;
 /// The mean of fewer vectors would give them away, so they are not centred.
-const LEAST_TO_CENTRE: usize = 5;
+pub(super) const LEAST_TO_CENTRE: usize = 5;
 
 /// Maps `x` to `scale · (x − mean)`, so that the training rows have a mean square length of 1.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

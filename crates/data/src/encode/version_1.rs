@@ -42,6 +42,7 @@ impl From<PlanV1> for Plan {
             dates: Vec::new(),
             vectors: Vec::new(),
             text: TextEncoder { words: texts, characters: Vec::new(), label_names: None },
+            embedding: None,
             columns: false,
             notes: Vec::new(),
         }

@@ -3,6 +3,7 @@
 mod cases;
 mod columns;
 mod damage;
+mod embedding;
 mod encoding;
 mod formats;
 mod layouts;

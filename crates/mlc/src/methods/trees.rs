@@ -271,7 +271,7 @@ impl Scorer for Trees {
 fn commonest_terms(features: &Features, most: usize) -> Vec<usize> {
     let adds_terms = |block: &Block| match block.kind {
         BlockKind::Numeric => block.rows.is_sparse() || features.columns.is_none(),
-        kind => matches!(kind, BlockKind::Text | BlockKind::Vector),
+        kind => matches!(kind, BlockKind::Text | BlockKind::Vector | BlockKind::Embedding(_)),
     };
     let (mut counts, mut first) = (vec![0; features.cols()], 0);
     for block in &features.blocks {
