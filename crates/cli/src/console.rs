@@ -2,9 +2,13 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+
+/// The lines of progress that are showing. Embedding has one beneath that of training.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Standard error, unless the user asked for quiet.
 #[derive(Clone, Copy)]
@@ -19,7 +23,7 @@ impl Console {
 
     pub(crate) fn say(self, line: impl Display) {
         if !self.quiet {
-            print_to_stderr(line);
+            BARS.suspend(|| print_to_stderr(line));
         }
     }
 
@@ -46,6 +50,7 @@ impl Console {
             .with_style(style.progress_chars("=> "))
             .with_prefix(activity)
             .with_finish(ProgressFinish::AndClear);
+        let bar = BARS.add(bar);
         bar.enable_steady_tick(Duration::from_millis(100));
         Progress(bar)
     }

@@ -4,6 +4,7 @@
 
 mod commands;
 mod console;
+mod embedding;
 mod exit;
 mod files;
 mod interrupt;

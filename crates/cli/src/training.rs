@@ -5,6 +5,7 @@ use clap::Args;
 use mlc::{FitOptions, Method};
 
 use crate::console::Console;
+use crate::embedding::EmbedArgs;
 use crate::exit::usage;
 use crate::options::Assignment;
 
@@ -28,12 +29,16 @@ pub(crate) struct TrainingArgs {
     /// Train even if that would take over 16 GiB, or half an hour on two cores
     #[arg(long)]
     no_limits: bool,
+
+    #[command(flatten)]
+    embed: EmbedArgs,
 }
 
 /// Checked [`TrainingArgs`].
 pub(crate) struct Training {
     pub(crate) method: Method,
     pub(crate) options: FitOptions<'static>,
+    embed: EmbedArgs,
 }
 
 impl TrainingArgs {
@@ -52,6 +57,7 @@ impl TrainingArgs {
         let Self { seed, no_limits, .. } = *self;
         Ok(Training {
             method,
+            embed: self.embed.clone(),
             options: FitOptions { seed, no_limits, missing, ..Default::default() },
         })
     }
@@ -66,7 +72,9 @@ impl Training {
     ) -> Result<T> {
         let bar = console.bar("Training");
         let progress = |share| bar.set(share);
-        let options = FitOptions { progress: Some(&progress), ..self.options };
+        let embedder = self.embed.embedder(console);
+        let options =
+            FitOptions { progress: Some(&progress), embedder: embedder.as_ref(), ..self.options };
         fit(&self.method, &options).map_err(|error| match error {
             mlc::Error::TooLarge { .. } => anyhow!("{error}; or pass --no-limits"),
             _ => error.into(),

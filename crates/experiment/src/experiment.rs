@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use mlc::data::Dataset;
+use mlc::data::{Dataset, Embedder};
 use mlc::metrics::Metric;
 use mlc::{Method, Origin, splits};
 
@@ -24,6 +24,9 @@ pub struct Experiment<'a> {
     pub datasets: &'a [NamedDataset],
     /// Under [`Splits::Given`], the rows to test on for each data set. Otherwise none.
     pub test_sets: &'a [Dataset],
+    /// For each data set, the [prepared](Embedder::prepared) sentence encoder of mlc's methods. Or
+    /// none at all. A job's time leaves out the preparing.
+    pub embedders: &'a [Embedder],
     /// The methods. One may stand twice, with different settings.
     pub methods: Vec<Method>,
     /// Further methods, which are tuned even if the others keep their papers' rules.
@@ -52,6 +55,7 @@ impl<'a> Experiment<'a> {
         Self {
             datasets,
             test_sets: &[],
+            embedders: &[],
             methods,
             tuned_methods: Vec::new(),
             classifiers: Vec::new(),

@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::time::Instant;
 
-use mlc::data::{Dataset, Labels};
+use mlc::data::{Dataset, Embedder, Labels};
 use mlc::matrix::Dense;
 use mlc::metrics::{Evaluator, Report, Score};
 use mlc::{
@@ -60,6 +60,16 @@ struct Parts {
 impl Job {
     /// Trains and tests [`Self::method`].
     pub fn run(&self, data: &Dataset, test_set: Option<&Dataset>) -> Outcome {
+        self.run_with(data, test_set, None)
+    }
+
+    /// [`Self::run`], with the data set's sentence encoder if it has one.
+    pub fn run_with(
+        &self,
+        data: &Dataset,
+        test_set: Option<&Dataset>,
+        embedder: Option<&Embedder>,
+    ) -> Outcome {
         outcome_of(|| {
             let method = self.method.as_ref().ok_or("the job's method is not one of mlc's")?;
             let parts = self.parts(data, test_set)?;
@@ -68,6 +78,7 @@ impl Job {
                 optimize: self.optimize,
                 missing: self.optimize.and(parts.assumed_missing()),
                 plain_folds: self.plain_folds,
+                embedder,
                 ..FitOptions::default()
             };
             let start = Instant::now();

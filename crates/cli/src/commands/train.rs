@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::Args;
-use mlc::data::Dataset;
+use mlc::data::{ColumnKind, Dataset};
 use mlc::{Model, Target};
 
 use crate::console::{Console, counted};
@@ -15,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   mlc train tickets.csv --tags tags -o model.mlc
   mlc train tickets.csv --tags tags -o model.mlc --optimize macro-f1
+  mlc train tickets.csv --tags tags -o model.mlc --embed
   mlc train emotions.arff -o model.mlc --method ml-knn --set neighbours=5";
 
 /// Learn a model from the labelled rows of a file
@@ -61,6 +62,12 @@ impl Train {
         ));
         let estimate = model_summary::estimate(&model, self.optimize.unwrap_or_default());
         estimate.iter().for_each(|line| console.say(line));
+        let has_text = data.schema().names_of(&ColumnKind::Text).next().is_some();
+        if has_text && model.encoder().embedder().is_none() {
+            console.say(
+                "On text, --embed is often more accurate. It downloads a pretrained encoder once.",
+            );
+        }
         Ok(())
     }
 }

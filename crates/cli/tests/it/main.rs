@@ -2,6 +2,8 @@
 
 mod compare;
 mod docs;
+#[cfg(feature = "embed")]
+mod embed;
 mod estimates;
 mod explore;
 mod failures;

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use mlc::data::Embedder;
+
 use crate::schedule::JobIndex;
 use crate::{DatasetInfo, Experiment, Job, MethodColumn, NamedDataset, Outcome, Schedule};
 
@@ -25,6 +27,10 @@ impl<'a> Entry<'a> {
 
     pub(super) fn column(&self) -> &'a MethodColumn {
         &self.schedule.columns[self.index.column]
+    }
+
+    pub(super) fn embedder(&self) -> Option<&'a Embedder> {
+        self.experiment.embedders.get(self.index.dataset)
     }
 
     pub(super) fn job(&self) -> Job {
@@ -58,7 +64,7 @@ impl<'a> Entry<'a> {
         let (NamedDataset { name, data }, test_set) =
             (&datasets[job.dataset], test_sets.get(job.dataset));
         match job.column.checked_sub(methods.len() + tuned_methods.len()) {
-            None => job.run(data, test_set),
+            None => job.run_with(data, test_set, self.embedder()),
             Some(own) if own < classifiers.len() => {
                 job.run_classifier(data, test_set, classifiers[own])
             }

@@ -35,12 +35,17 @@ impl Store {
         self.path(entry).map_or(Ok(()), |path| files::write_json(&path, measurement))
     }
 
-    /// A method from outside has none, as nothing here would show that it has changed.
+    /// A method from outside has none, as nothing here would show that it has changed. Nor
+    /// has one whose sentence encoder was not prepared.
     fn path(&self, entry: &Entry<'_>) -> Option<PathBuf> {
         let job = Job { dataset: 0, column: 0, ..entry.job() };
         let (method, checksum) = (job.method.as_ref()?, &entry.dataset().checksum);
+        let encoder = match entry.embedder() {
+            Some(embedder) => embedder.identity().map(|own| Some((own.checksum, own.prefix)))?,
+            None => None,
+        };
         // The text need only be stable within one executable, which is part of the key.
-        let key = self.build.clone().chain_update(format!("{checksum} {job:?}"));
+        let key = self.build.clone().chain_update(format!("{checksum} {job:?} {encoder:?}"));
         Some(self.folder.join(format!("{}-{}.json", method.name(), &hex(key)[..32])))
     }
 }

@@ -3,11 +3,11 @@ mod lineup;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use indicatif::HumanDuration;
 use mlc::Target;
-use mlc::data::{Dataset, Encoder};
+use mlc::data::{Dataset, Embedder, Encoder};
 use mlc::metrics::Metric;
 use mlc_experiment::{
     Experiment, NamedDataset, PredictionFiles, Progress, Protocol, Results, Rules, RunOptions,
@@ -17,6 +17,7 @@ use mlc_experiment::{
 use self::gate::{Gate, GateArgs};
 use self::lineup::LineupArgs;
 use crate::console::{Console, counted};
+use crate::embedding::EmbedArgs;
 use crate::exit::{is_closed_pipe, usage};
 use crate::files::{Inputs, STANDARD_STREAM, is_packed, print};
 use crate::options::{Assignment, ReadArgs, Sampling, at_least, fraction, rate, read_with};
@@ -99,6 +100,9 @@ pub(crate) struct Compare {
     gate: GateArgs,
 
     #[command(flatten)]
+    embed: EmbedArgs,
+
+    #[command(flatten)]
     read: ReadArgs,
 }
 
@@ -123,6 +127,8 @@ impl Compare {
             experiment.metrics.clone_from(&self.metrics);
         }
         experiment.validate().map_err(usage)?;
+        let embedders = self.embedders(&datasets, &test_sets, console)?;
+        experiment.embedders = &embedders;
 
         let results = self.run_jobs(&experiment, console)?;
         if results.pending() > 0 {
@@ -185,6 +191,21 @@ impl Compare {
             Ok(test)
         };
         self.test_file.iter().zip(datasets).map(read).collect()
+    }
+
+    /// Each data set is embedded once, for all its jobs.
+    fn embedders(
+        &self,
+        datasets: &[NamedDataset],
+        test_sets: &[Dataset],
+        console: Console,
+    ) -> Result<Vec<Embedder>> {
+        let Some(embedder) = self.embed.embedder(console) else { return Ok(Vec::new()) };
+        let prepare = |(at, NamedDataset { name, data }): (usize, &NamedDataset)| {
+            let parts: Vec<&Dataset> = [data].into_iter().chain(test_sets.get(at)).collect();
+            embedder.prepared(&parts, &|| false).with_context(|| format!("cannot embed {name}"))
+        };
+        datasets.iter().enumerate().map(prepare).collect()
     }
 
     fn run_jobs(&self, experiment: &Experiment<'_>, console: Console) -> Result<Results> {
