@@ -6,6 +6,7 @@ use mlc::Evaluation;
 
 use super::batches::Batches;
 use crate::console::{Console, listed};
+use crate::embedding::EmbedderArgs;
 use crate::options::{ReadArgs, load_model};
 use crate::report::{Findings, ReportArgs};
 
@@ -30,12 +31,16 @@ pub(crate) struct Evaluate {
     report: ReportArgs,
 
     #[command(flatten)]
+    embedder: EmbedderArgs,
+
+    #[command(flatten)]
     read: ReadArgs,
 }
 
 impl Evaluate {
     pub(crate) fn run(self, console: Console) -> Result<()> {
-        let model = load_model(&self.model)?;
+        let mut model = load_model(&self.model)?;
+        model.set_embedder(self.embedder.embedder(console));
         let mut batches = Batches::open(&model, &self.data, &self.read.options()?)?;
         let spinner = console.spinner("Predicting");
         let (mut evaluator, mut has_labels) = (model.evaluator(), false);

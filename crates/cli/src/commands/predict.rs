@@ -10,6 +10,7 @@ use mlc_formats::{Column, Declared, Numbers, Table, Values};
 
 use super::batches::Batches;
 use crate::console::{Console, counted};
+use crate::embedding::EmbedderArgs;
 use crate::options::{ReadArgs, at_least, finite, load_model};
 use crate::records::{RecordArgs, Records, SCORE_PREFIX, ids};
 
@@ -48,13 +49,17 @@ pub(crate) struct Predict {
     threshold: Option<f64>,
 
     #[command(flatten)]
+    embedder: EmbedderArgs,
+
+    #[command(flatten)]
     read: ReadArgs,
 }
 
 impl Predict {
     pub(crate) fn run(self, console: Console) -> Result<()> {
         let records = self.records.open(&self.read.inputs([&self.model, &self.data]))?;
-        let model = load_model(&self.model)?;
+        let mut model = load_model(&self.model)?;
+        model.set_embedder(self.embedder.embedder(console));
         let options = ReadOptions { skip_labels: true, ..self.read.options()? };
         let mut batches = Batches::open(&model, &self.data, &options)?;
         let mut uninformed = 0;
