@@ -1,9 +1,11 @@
 //! Finding a model in the Hugging Face cache, so that a copy there loads without an HTTP client.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use crate::config::{MODULES, REQUIRED_FILES};
+#[cfg(feature = "download")]
+use crate::download::Download;
 use crate::{Error, Watcher};
 
 /// Whether this has the form `model` or `owner/model`.
@@ -16,6 +18,7 @@ pub(crate) fn is_name(name: &str) -> bool {
 }
 
 /// The folder that holds this revision's files, after downloading any that it lacks.
+#[cfg_attr(not(feature = "download"), expect(unused_variables))]
 pub(crate) fn snapshot(
     name: &str,
     revision: &str,
@@ -33,27 +36,20 @@ pub(crate) fn snapshot(
     if is_usable && folder.join(MODULES).exists() {
         return Ok(folder);
     }
-    let fetched = if is_offline() {
-        Err(offline(name, &cache, "HF_HUB_OFFLINE is set"))
-    } else {
-        download(name, revision, &cache, watcher)
+    let offline = |cause: &str| {
+        Err(Error::Offline { name: name.to_owned(), cache: cache.clone(), cause: cause.to_owned() })
+    };
+    let fetched = match is_offline() {
+        true => offline("HF_HUB_OFFLINE is set"),
+        #[cfg(feature = "download")]
+        false => Download { name, revision, cache: &cache, folder: &model }.run(watcher),
+        #[cfg(not(feature = "download"))]
+        false => offline("this program was built without the feature `download`"),
     };
     match fetched {
         Err(Error::Offline { .. }) if is_usable => Ok(folder),
         fetched => fetched,
     }
-}
-
-#[cfg(feature = "download")]
-use crate::download::download;
-
-#[cfg(not(feature = "download"))]
-fn download(name: &str, _: &str, cache: &Path, _: &Watcher<'_>) -> Result<PathBuf, Error> {
-    Err(offline(name, cache, "this program was built without the feature `download`"))
-}
-
-fn offline(name: &str, cache: &Path, cause: &str) -> Error {
-    Error::Offline { name: name.to_owned(), cache: cache.to_owned(), cause: cause.to_owned() }
 }
 
 fn is_offline() -> bool {

@@ -19,7 +19,7 @@ fn encoder_file(kind: &str, file: &str) -> Vec<u8> {
 }
 
 /// Also holds `notes.csv`, and encoders in the folders `bert` and `roberta`.
-fn with_texts() -> Scratch {
+pub(crate) fn with_texts() -> Scratch {
     let scratch = Scratch::new();
     let row = |row: usize| {
         let (thing, state) = (["card", "parcel"][row % 2], ["lost", "late", "stolen"][row % 3]);

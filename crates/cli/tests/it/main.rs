@@ -2,6 +2,8 @@
 
 mod compare;
 mod docs;
+#[cfg(all(unix, feature = "download"))]
+mod download;
 #[cfg(feature = "embed")]
 mod embed;
 mod estimates;
