@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::{fmt, fs};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::{fmt, fs, iter};
 
 use half::f16;
 use mlc_matrix::Dense;
@@ -22,8 +21,10 @@ use crate::{identity, vectors};
 
 /// Part of every cache key. Raise it whenever a text's record would change.
 const RECORD_VERSION: u32 = 1;
-/// Texts are finished, and cached, this many at a time, so a cancelled run keeps most of its work.
-const ROUND_TEXTS: usize = 2048;
+/// Texts are finished and cached in rounds of about this size, which bounds memory and lets a
+/// cancelled run keep most of its work. A text counts for at least [`LEAST_TEXT_BYTES`].
+const ROUND_BYTES: usize = 1 << 20;
+const LEAST_TEXT_BYTES: usize = 512;
 /// Enough tokens to repay reading the weights, and few enough to stay in a core's cache.
 const BATCH_TOKENS: usize = 192;
 
@@ -155,12 +156,14 @@ impl Embedder {
         let mut missing: Vec<usize> = wanted.into_values().collect();
         missing.sort_unstable();
 
-        let (done, total) = (AtomicU64::new(0), missing.len() as u64);
+        let (done, total) = (Mutex::new(0), missing.len() as u64);
         let finished = |texts| {
-            let done = done.fetch_add(texts, Ordering::Relaxed) + texts;
-            report(watcher, Progress::Embed { done, total })
+            // The lock keeps the reports in order.
+            let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
+            *done += texts;
+            report(watcher, Progress::Embed { done: *done, total })
         };
-        for rows in missing.chunks(ROUND_TEXTS) {
+        for rows in rounds(&missing, |row| distinct[row].1.len()) {
             let texts: Vec<&str> = rows.iter().map(|&row| distinct[row].1).collect();
             let fresh = self.compute(&texts, &finished)?;
             for (&row, record) in rows.iter().zip(fresh.iter_rows()) {
@@ -220,6 +223,18 @@ impl fmt::Debug for Embedder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Embedder").field("identity", &self.identity).finish_non_exhaustive()
     }
+}
+
+fn rounds(mut rows: &[usize], bytes: impl Fn(usize) -> usize) -> impl Iterator<Item = &[usize]> {
+    iter::from_fn(move || {
+        let mut total = 0;
+        let fills = |&row: &usize| {
+            total += bytes(row).max(LEAST_TEXT_BYTES);
+            total >= ROUND_BYTES
+        };
+        let last = rows.iter().position(fills).or(rows.len().checked_sub(1))?;
+        rows.split_off(..=last)
+    })
 }
 
 /// Windows that go through the network end to end, with no padding between them.

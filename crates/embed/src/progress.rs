@@ -23,7 +23,7 @@ pub enum Progress {
     },
 }
 
-/// Hears of progress, from any thread, and cancels the work by returning `Break`.
+/// Hears of progress, in order but from any thread, and cancels the work by returning `Break`.
 pub type Watcher<'a> = dyn Fn(Progress) -> ControlFlow<()> + Sync + 'a;
 
 pub(crate) fn unwatched(_: Progress) -> ControlFlow<()> {

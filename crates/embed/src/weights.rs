@@ -1,10 +1,9 @@
 //! Reading parts of a safetensors file, so that its table of words need not be in memory.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
@@ -16,7 +15,7 @@ use crate::Error;
 /// An open safetensors file whose header agrees with its length.
 pub(crate) struct Weights {
     path: PathBuf,
-    file: Mutex<File>,
+    file: File,
     len: u64,
     header: Metadata,
 }
@@ -46,7 +45,7 @@ impl Weights {
             if (8 + size).checked_add(header.data_len() as u64) != Some(len) {
                 return Err("its length is not that in its header; it may be cut short".into());
             }
-            Ok(Self { path: path.to_owned(), file: Mutex::new(file), len, header })
+            Ok(Self { path: path.to_owned(), file, len, header })
         };
         open().map_err(|cause| Error::file(path, cause))
     }
@@ -61,9 +60,7 @@ impl Weights {
     }
 
     pub(crate) fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<(), Error> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        (file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(bytes)))
-            .map_err(|cause| self.error(cause))
+        read_exact_at(&self.file, bytes, offset).map_err(|cause| self.error(cause))
     }
 
     /// A model that was saved with a task's head has a prefix, and the oldest say `gamma` and `beta`.
@@ -125,4 +122,18 @@ impl Weights {
         self.read_at(offset, bytemuck::cast_slice_mut(&mut cells))?;
         Ok(cells)
     }
+}
+
+#[cfg(unix)]
+fn read_exact_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, offset)
+}
+
+/// Threads share the file's position, so they take turns.
+#[cfg(not(unix))]
+fn read_exact_at(mut file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+    static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _turn = TURN.lock();
+    io::Seek::seek(&mut file, io::SeekFrom::Start(offset))?;
+    file.read_exact(bytes)
 }

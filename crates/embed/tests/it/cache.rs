@@ -43,6 +43,18 @@ fn only_new_texts_are_computed_and_encoders_do_not_mix() {
 }
 
 #[test]
+fn a_cancelled_run_keeps_the_rounds_that_it_finished() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (options, texts) = (cached(scratch.path(), u64::MAX), texts(2300));
+    let stop = |progress| match progress {
+        Progress::Embed { done: 2100.., .. } => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(()),
+    };
+    load(&fixture("bert"), options.clone()).unwrap().embed_with(&texts, &stop).unwrap_err();
+    assert_eq!(computed("bert", &options, &texts), 2300 - 2048);
+}
+
+#[test]
 fn it_is_private_and_holds_no_text() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path().join("vectors");
