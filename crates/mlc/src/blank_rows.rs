@@ -62,8 +62,9 @@ fn held_out_auc(
     labels: &Labels,
     folds: &Folds,
 ) -> Result<f64, Error> {
-    // People tag the oldest rows first, so dates are no evidence. Characters add only time.
-    features.blocks.retain(|block| block.kind != BlockKind::Characters);
+    // People tag the oldest rows first, so dates are no evidence. Characters and embeddings add
+    // only time.
+    features.blocks.retain(|b| !matches!(b.kind, BlockKind::Characters | BlockKind::Embedding(_)));
     let mut weights = vec![1.0; features.cols()];
     dates.iter().for_each(|&feature| weights[feature] = 0.0);
     let rows = features.joined().scale_columns(&weights);

@@ -11,11 +11,13 @@ use serde::{Deserialize, Serialize};
 pub struct EncoderOptions {
     /// A [`BlockKind::Characters`] block for each text column.
     pub characters: bool,
-    /// [`Features::mentions`]. With an embedder, also [`Features::name_cosines`], and a block for
-    /// every [`Pooling`] in place of the mean's alone.
+    /// [`Features::mentions`].
     pub label_names: bool,
     /// [`Features::columns`].
     pub columns: bool,
+    /// With an embedder, a block for every [`Pooling`] and [`Features::name_cosines`], in place of
+    /// the mean's block alone.
+    pub poolings: bool,
 }
 
 /// What a [`Block`] was made from.

@@ -132,7 +132,7 @@ impl Encoder {
         cancel: &(dyn Fn() -> bool + Sync),
     ) -> Result<(Self, Features), Error> {
         let (Self(mut plan), table) = (Self::fit_with(data, options)?, data.schema().align(data)?);
-        let (poolings, names): (&[_], _) = match options.label_names {
+        let (poolings, names): (&[_], _) = match options.poolings {
             true => (&[Pooling::Mean, Pooling::Layers, Pooling::Max], data.label_names()),
             false => (&[Pooling::Mean], &[][..]),
         };

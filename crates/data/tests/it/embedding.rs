@@ -13,7 +13,7 @@ fn notes() -> Dataset {
 }
 
 fn fit(embedder: &Embedder, poolings: bool) -> Result<(Encoder, Features), Error> {
-    let options = EncoderOptions { label_names: poolings, ..EncoderOptions::default() };
+    let options = EncoderOptions { poolings, ..EncoderOptions::default() };
     Encoder::fit_and_encode(&notes(), &options, Some(embedder), &|| false)
 }
 

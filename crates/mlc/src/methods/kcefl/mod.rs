@@ -112,7 +112,7 @@ impl Learner for KceflParams {
     }
 
     fn encoding(&self) -> EncoderOptions {
-        EncoderOptions { characters: true, label_names: true, columns: true }
+        EncoderOptions { characters: true, label_names: true, columns: true, poolings: true }
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
