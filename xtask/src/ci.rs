@@ -28,6 +28,15 @@ pub(crate) fn run(data: DataArgs) -> Result<()> {
         let ignored = ["test", "--workspace", "--tests", "--", "--ignored", "public_data"];
         workspace::run(cargo().args(ignored).env(name, folder))?;
     }
+    // This one downloads real encoders, so a plain `cargo test` leaves it out.
+    workspace::run(cargo().args([
+        "test",
+        "--workspace",
+        "--tests",
+        "--",
+        "--ignored",
+        "hub_models",
+    ]))?;
     regression::run(&regression::Args { bless: false, data })
 }
 
