@@ -88,3 +88,18 @@ fn a_path_is_never_taken_for_a_name_on_the_hub() {
     assert_eq!(Source::from("all-MiniLM-L6-v2"), hub(mlc_embed::ENGLISH));
     assert!(matches!(Embedder::load("./absent"), Err(Error::NoFolder(_))));
 }
+
+/// As the tokenizers that were converted from SentencePiece do.
+#[test]
+fn a_tokenizer_may_normalise_by_a_regular_expression() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = copy_bert(scratch.path().join("encoder"));
+    let by_pattern = r#""type":"Replace","pattern":{"Regex":"x{2,}"},"content":" ""#;
+    let mut json: serde_json::Value =
+        serde_json::from_slice(&fs::read(folder.join("tokenizer.json")).unwrap()).unwrap();
+    json["normalizer"] = format!("{{{by_pattern}}}").parse().unwrap();
+    fs::write(folder.join("tokenizer.json"), json.to_string()).unwrap();
+    let vectors = load(&folder, Options::default()).unwrap().embed(&["myxxxcard", "my card"]);
+    let means = vectors.unwrap().mean();
+    assert_eq!(means.row(0), means.row(1));
+}
