@@ -1,0 +1,55 @@
+"""mlc's Python package, and the scikit-learn pipeline that it would replace."""
+
+from pathlib import Path
+from typing import Any
+
+from common import Outcome, best_time
+
+Estimator = Any
+
+
+def load(folder: Path) -> tuple[list[str], Any]:
+    import mlc_toolkit
+    import pandas
+
+    columns = pandas.read_csv(folder / "train.csv", dtype=str, keep_default_na=False)
+    texts = max((columns[name].tolist() for name in columns), key=lambda cells: len("".join(cells)))
+    return texts, mlc_toolkit.read(folder / "train.arff").labels.astype(int)
+
+
+def fit(folder: Path) -> Outcome:
+    """All that `mlc train` does."""
+    import mlc_toolkit
+
+    def train() -> None:
+        mlc_toolkit.MultiLabelClassifier().fit(mlc_toolkit.read(folder / "train.arff")).save(
+            folder / "py.mlc"
+        )
+
+    return Outcome(best_time(train)[0], "")
+
+
+def answer(model: Estimator, folder: Path, rows: float) -> Outcome:
+    texts, y = load(folder)
+    model.fit(texts, y)
+    batch = texts[: int(rows)]
+    seconds, chosen = best_time(lambda: model.predict(batch))
+    return Outcome(seconds, f"{chosen.sum()} tags")
+
+
+def ours(folder: Path, rows: float) -> Outcome:
+    import mlc_toolkit
+
+    return answer(mlc_toolkit.MultiLabelClassifier(), folder, rows)
+
+
+def scikit_learn(folder: Path, rows: float) -> Outcome:
+    """On words and pairs alone, which is less work than mlc's words and characters."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.pipeline import make_pipeline
+
+    vectoriser = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    logistic = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
+    return answer(make_pipeline(vectoriser, logistic), folder, rows)

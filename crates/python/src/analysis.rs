@@ -1,0 +1,124 @@
+//! What is done with a data set apart from fitting a model to keep.
+
+use mlc::metrics::Evaluator;
+use mlc::{Folds, Method, Search, TagOptions, truth_row};
+use pyo3::prelude::*;
+
+use crate::arrays::{Object, matrix, to_numpy};
+use crate::data::Data;
+use crate::error::{Result, invalid};
+use crate::labels::Labels;
+use crate::model::Model;
+use crate::options::Training;
+use crate::workers;
+
+/// A setting's key, default and help.
+type Setting = (String, String, &'static str);
+/// A row's four lists of tags, its reasons, and its place in the order of review.
+type TaggedRow = (Vec<Vec<String>>, String, usize);
+
+/// Each method's name, summary and settings.
+#[pyfunction]
+pub(crate) fn methods() -> Vec<(&'static str, &'static str, Vec<Setting>)> {
+    let describe = |method: Method| {
+        let settings = method.settings().into_iter().map(|s| (s.key, s.value, s.help));
+        (method.name(), method.info().summary, settings.collect())
+    };
+    Method::all().into_iter().map(describe).collect()
+}
+
+#[pyfunction]
+pub(crate) fn evaluate(
+    py: Python<'_>,
+    truth: &Labels,
+    chosen: &Labels,
+    scores: Option<Object<'_>>,
+) -> Result<Vec<(&'static str, f64)>> {
+    let (truth, chosen) = (&truth.cells, &chosen.cells);
+    let scores = scores.as_ref().map(matrix::<f64>).transpose()?;
+    let (wanted, found) = ((truth.rows(), truth.cols()), (chosen.rows(), chosen.cols()));
+    let shapes = [found].into_iter().chain(scores.iter().map(|all| (all.rows(), all.cols())));
+    if let Some(shape) = shapes.into_iter().find(|&shape| shape != wanted) {
+        return Err(invalid(format!("the predictions are {shape:?}, but y is {wanted:?}")));
+    }
+    workers::run(py, 1, || {
+        let mut evaluator = Evaluator::new(truth.cols());
+        for row in 0..truth.rows() {
+            let labels = chosen.positives(row).iter().map(|&label| label as usize);
+            match scores.as_ref().map(|scores| scores.row(row).iter().copied().enumerate()) {
+                Some(scores) => evaluator.add_scored(truth_row(truth, row), labels, scores)?,
+                None => evaluator.add(truth_row(truth, row), labels),
+            }
+        }
+        Ok(evaluator.finish()?.values().map(|(metric, value)| (metric.key(), value)).collect())
+    })
+}
+
+/// The training and test rows of each fold.
+#[pyfunction]
+pub(crate) fn folds(
+    py: Python<'_>,
+    data: &Data,
+    count: usize,
+    stratify: bool,
+    seed: u64,
+    threads: usize,
+) -> Result<Vec<(Vec<usize>, Vec<usize>)>> {
+    workers::run(py, threads, || {
+        let splits = Folds::of(&data.0, seed).k_fold(count, stratify.then(|| data.0.labels()))?;
+        Ok(splits.into_iter().map(|split| (split.train, split.test)).collect())
+    })
+}
+
+#[pyfunction]
+pub(crate) fn label_similarity<'py>(
+    py: Python<'py>,
+    data: &Data,
+    similarity: &str,
+    threads: usize,
+) -> Result<Object<'py>> {
+    let compute = || Ok(mlc::label_similarity(&data.0, similarity.parse()?)?);
+    to_numpy(py, &workers::run(py, threads, compute)?, "float64")
+}
+
+/// Each suggestion's row, label and score.
+#[pyfunction]
+pub(crate) fn suggest(
+    py: Python<'_>,
+    data: &Data,
+    count: usize,
+    find: &str,
+    training: Training,
+) -> Result<Vec<(usize, usize, f32)>> {
+    let search = match find {
+        "missing" => Search::Missing,
+        "unknown" => Search::Unknown,
+        "wrong" => Search::Wrong,
+        _ => return Err(invalid(format!("find is {find:?}, not missing, unknown or wrong"))),
+    };
+    let found =
+        training.run(py, |_, options| mlc::suggest_with(&data.0, count, search, options))?;
+    Ok(found.into_iter().map(|found| (found.row, found.label, found.score)).collect())
+}
+
+/// The names of the new columns, each row's cells in them, and the summary and notes.
+#[pyfunction]
+pub(crate) fn tag(
+    py: Python<'_>,
+    data: &Data,
+    precision: f32,
+    model: Option<&Model>,
+    training: Training,
+) -> Result<(Vec<&'static str>, Vec<TaggedRow>, Vec<String>)> {
+    let options = TagOptions { precision, ..TagOptions::default() };
+    let tagging = training.run(py, |method, fit| match model {
+        Some(model) => model.0.tag(&data.0, &options),
+        None => mlc::tag(&data.0, method, fit, &options),
+    })?;
+    let rows = tagging.rows.iter().enumerate().map(|(row, tagged)| {
+        let lists = tagging.tag_lists(row).map(|tags| tags.into_iter().map(Into::into).collect());
+        (lists.into(), tagged.why.clone(), tagged.review)
+    });
+    let notes = [tagging.summary.to_string()].into_iter().chain(tagging.notes.clone());
+    Ok((mlc::Tagging::COLUMNS.into(), rows.collect(), notes.collect()))
+}
