@@ -34,6 +34,21 @@ impl Model {
             } else {
                 Box::new(formats::batches(path, &for_file, rows)?)
             };
-        Ok(tables.map(move |table| schema.apply(&table?, &options)))
+        Ok(tables.map(move |table| {
+            let table = table?;
+            Ok(without_spacers(schema.apply(&table, &options)?, &table))
+        }))
     }
+}
+
+/// Where rows have ids, a blank one only spaces the sheet. Elsewhere it keeps its position.
+fn without_spacers(data: Dataset, table: &formats::Table) -> Dataset {
+    if data.id_column().is_none() {
+        return data;
+    }
+    let has_cells =
+        |source: usize| (0..table.columns().len()).any(|col| !table.cell(source, col).is_null());
+    let is_data = |&row: &usize| !data.id(row).is_empty() || has_cells(data.source_rows(row)[0]);
+    let rows: Vec<usize> = (0..data.rows()).filter(is_data).collect();
+    if rows.len() < data.rows() { data.select_rows(&rows) } else { data }
 }

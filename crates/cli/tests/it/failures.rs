@@ -22,7 +22,7 @@ fn a_slip_in_the_arguments_exits_with_2_and_a_hint() {
         ("compare pets.csv --metrics haming-loss", "did you mean `hamming-loss`?"),
         ("compare pets.csv --methods br --set ucefl.rounds=1", "--methods does not"),
         ("compare pets.csv --shard 1/2", "--out"),
-        ("convert pets.csv pets.xlsx", ".csv"),
+        ("convert pets.csv pets.xls", ".csv"),
     ];
     for (arguments, hint) in slips {
         scratch.fails(2, arguments, hint);

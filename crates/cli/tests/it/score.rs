@@ -15,7 +15,9 @@ fn scoring_what_predict_wrote_is_evaluating() {
         scratch.read("pets.csv").replace("large", "id").replace(",3.5,", ",30,"),
     );
     scratch.ok("train pets.csv --tags tags -o model.mlc");
-    let evaluated = scratch.json("evaluate model.mlc pets.csv --json --per-label");
+    let mut evaluated = scratch.json("evaluate model.mlc pets.csv --json --per-label");
+    // Propensities come from the training rows, which only the model knows.
+    evaluated.as_object_mut().unwrap().retain(|key, _| !key.starts_with("psp"));
     for file in ["p.csv", "p.tsv", "p.jsonl"] {
         scratch.ok(&format!("predict model.mlc pets.csv --scores -o {file}"));
         let scored = scratch.json(&format!("score pets.csv {file} --tags tags --json --per-label"));

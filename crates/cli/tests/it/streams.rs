@@ -36,11 +36,11 @@ fn many_batches_give_what_one_gives() {
     assert_eq!(many, format!("id,labels\n{}", few.split_once('\n').unwrap().1.repeat(300)));
     let [few, many] =
         ["pets", "many"].map(|name| scratch.json(&format!("evaluate model.mlc {name}.csv --json")));
-    assert_eq!((&many["rows"], &many["micro_f1"]), (&18_000.into(), &few["micro_f1"]));
+    assert_eq!((&many["rows"], &many["micro_f1"]), (&(54 * 300).into(), &few["micro_f1"]));
 }
 
 #[test]
-fn a_blank_row_is_answered_too() {
+fn a_blank_row_is_answered_unless_it_only_spaces_rows_with_ids() {
     let scratch = Scratch::with_model();
     scratch.write("new.csv", "sound,weight\n,\nwoof,3\n,\nmeow,2\n");
     let answers = scratch.json_lines("predict model.mlc new.csv --format jsonl");
@@ -49,6 +49,9 @@ fn a_blank_row_is_answered_too() {
         [1, 2, 3, 4]
     );
     assert_eq!(answers[3]["labels"][0], "cat");
+
+    scratch.write("ids.csv", "pet,sound,weight\nP-1,,\n,,\n,woof,3\n,,\n");
+    assert_eq!(scratch.json_lines("predict model.mlc ids.csv --format jsonl").len(), 2);
 }
 
 #[test]
