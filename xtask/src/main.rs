@@ -8,6 +8,7 @@ mod regression;
 mod release;
 mod reproduce;
 mod simulation;
+mod tagged_sheet;
 mod workspace;
 
 use clap::Parser;
@@ -18,8 +19,10 @@ use clap::Parser;
 enum Task {
     /// Run the papers' experiments, print their tables, and write the reports
     ReproduceTables(reproduce::Args),
-    /// Write docs/results.md and its figures from a complete run of reproduce-tables
+    /// Write docs/results.md, its tables and its figures from a complete run of reproduce-tables
     WriteDocs(reproduce::DocsArgs),
+    /// Tag the example tickets, and draw the README's picture of the result
+    DrawSheet,
     /// Download the public data sets and check their SHA-256
     FetchDatasets(datasets::FetchArgs),
     /// Compare every method's scores on a small grid with the stored baseline
@@ -36,6 +39,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::ReproduceTables(args) => reproduce::run(&args),
         Task::WriteDocs(args) => reproduce::write_docs(&args),
+        Task::DrawSheet => tagged_sheet::draw(),
         Task::FetchDatasets(args) => datasets::fetch(&args),
         Task::CheckRegression(args) => regression::run(&args),
         Task::BenchPeers(args) => bench_peers::run(&args),

@@ -38,7 +38,7 @@ pub(crate) struct TrainingArgs {
 pub(crate) struct Training {
     pub(crate) method: Method,
     pub(crate) options: FitOptions<'static>,
-    embed: EmbedArgs,
+    pub(crate) embed: EmbedArgs,
 }
 
 impl TrainingArgs {

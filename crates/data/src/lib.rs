@@ -9,6 +9,7 @@ mod dataset;
 mod encode;
 mod error;
 mod hint;
+mod input_table;
 mod labels;
 mod leak;
 pub mod limits;
@@ -45,6 +46,7 @@ pub use encode::{
 pub use error::{Error, Problem};
 pub use encode::{Embedder, EmbedderIdentity, EmbedderProgress, Pooling};
 pub use hint::{Hint, Note, OptionName};
+pub use input_table::{Edit, Input, InputTable};
 pub use labels::{LabelCount, Labels};
 pub use matched_labels::MatchedLabels;
 pub use mlc_formats::{self as formats, Format, push_csv_cell, spreadsheet_safe};

@@ -67,6 +67,9 @@ pub enum Error {
         /// What would work.
         advice: String,
     },
+    /// A precision was asked of a model that does not know its own.
+    #[error("the model has no held-out scores to tell its precision by, so train it again")]
+    NoHeldOutScores,
     /// The caller asked to stop.
     #[error("training was cancelled")]
     Cancelled,
@@ -107,6 +110,10 @@ impl Error {
                 vec![negative(), untagged("if they are not tagged yet", "unknown")]
             }
             Self::OnlyYes { blank_rows: 1.. } => vec![negative()],
+            Self::NoHeldOutScores => {
+                let purpose = "unless its method is the default";
+                vec![Hint::new(purpose, OptionName::Optimize).with_value("micro-f1")]
+            }
             _ => Vec::new(),
         }
     }

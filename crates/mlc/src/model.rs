@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::decision::Rule;
 use crate::learner::Scorer;
-use crate::{Error, Estimate, Folds, Method, Missing, Prediction};
+use crate::profile::Profile;
+use crate::{Error, Estimate, Folds, Method, Missing, PrecisionCurve, Prediction};
 
 /// A trained method, with the feature encoder before it and the decision rule after it.
 pub struct Model {
@@ -30,6 +31,11 @@ pub(crate) struct Description {
     /// `None` in format 1.
     #[serde(default)]
     pub(crate) training: Option<TrainingSummary>,
+    /// `None` in format 1, and if the rule was not tuned.
+    #[serde(default)]
+    pub(crate) precision: Option<PrecisionCurve>,
+    #[serde(default)]
+    pub(crate) profile: Profile,
     pub(crate) notes: Vec<String>,
 }
 

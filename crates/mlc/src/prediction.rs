@@ -31,6 +31,18 @@ pub struct ScoredLabel {
     pub chosen: bool,
 }
 
+impl ScoredLabel {
+    /// The score, which most methods give as a probability and the rest as an estimate of 0 or 1.
+    pub(crate) fn probability(&self) -> f32 {
+        self.score.clamp(0.0, 1.0)
+    }
+}
+
+/// `ln(p / (1 − p))`, kept finite.
+pub(crate) fn log_odds(probability: f32) -> f32 {
+    (probability.max(1e-9) / (1.0 - probability).max(1e-7)).ln()
+}
+
 impl Prediction {
     /// The labels that were scored for one row, in the model's order.
     pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = ScoredLabel> + Clone {
@@ -84,6 +96,18 @@ pub(crate) fn scored_cells<'a>(
     let labels = candidates.map(|candidates| candidates.row(row));
     let label = move |place: usize| labels.map_or(place, |labels| labels[place] as usize);
     scores.row(row).iter().enumerate().map(move |(place, &score)| (label(place), score))
+}
+
+/// One label's score in one row, if it was scored.
+pub(crate) fn score_of(
+    scores: &Dense,
+    candidates: Option<&Dense<u32>>,
+    row: usize,
+    label: usize,
+) -> Option<f32> {
+    let place =
+        candidates.map_or(Ok(label), |labels| labels.row(row).binary_search(&(label as u32)));
+    Some(scores[(row, place.ok()?)])
 }
 
 /// Moves each cell to its label's column.

@@ -9,7 +9,8 @@ use crate::decision::{self, Missing};
 use crate::estimate::estimate;
 use crate::learner::{Fitted, Learner, Task};
 use crate::model::{Description, TrainingSummary};
-use crate::{Error, Folds, HeldOut, Method, Model, Target, blank_rows};
+use crate::profile::Profile;
+use crate::{Error, Folds, HeldOut, Method, Model, PrecisionCurve, Target, blank_rows};
 
 /// Below this estimate no column gives the labels away, so none is looked for.
 const SUSPICIOUS_F1: f64 = 0.8;
@@ -128,22 +129,27 @@ pub fn train(data: &Dataset, method: &Method, options: &FitOptions<'_>) -> Resul
     notes.extend(own_notes);
 
     let (mut summary, mut metrics) = (TrainingSummary::of(&labels, &folds), BTreeMap::new());
+    let mut precision = None;
     if let Some(originals) = held_out.as_ref().map(|held_out| held_out.originals(&folds)) {
         let missing = Missing::of(&labels, learner.missing().or(options.missing));
         rule = decision::tune(&originals, &labels, options.optimize.unwrap_or_default(), missing);
         let chosen = rule.choose(&originals.scores, originals.candidates.as_ref());
         let (found, all) = estimate(&originals, &chosen, &labels, &folds)?;
         (summary.missing, summary.estimate, metrics) = (Some(missing), Some(found), all);
+        precision = Some(PrecisionCurve::of(&originals, &labels, missing));
         if found.micro_f1 >= SUSPICIOUS_F1 {
             summary.leaking_column = labelled.leaking_column(&originals.rows);
         }
     }
+    let distinct_rows = folds.originals_among(&Vec::from_iter(0..rows.len()));
     let description = Description {
         method: method.clone(),
         label_names: data.label_names().to_vec(),
         rule,
         held_out: metrics,
         training: Some(summary),
+        precision,
+        profile: Profile::of(&encoder.inputs(labelled)?, &distinct_rows),
         notes: [encoder.notes(), &notes].concat(),
     };
     let held_out = held_out.map(|held_out| HeldOut {

@@ -12,6 +12,7 @@ mod predict;
 mod score;
 mod split;
 mod suggest;
+mod tag;
 mod train;
 
 use anyhow::Result;
@@ -21,6 +22,7 @@ use crate::console::Console;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    Tag(tag::Tag),
     Info(info::Info),
     Train(train::Train),
     Predict(predict::Predict),
@@ -38,6 +40,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, console: Console) -> Result<()> {
         match self {
+            Self::Tag(command) => command.run(console),
             Self::Info(command) => command.run(console),
             Self::Train(command) => command.run(console),
             Self::Predict(command) => command.run(console),

@@ -5,12 +5,14 @@ use anyhow::Result;
 use clap::Args;
 use mlc::data::{Dataset, ReadOptions};
 use mlc::matrix::{Rows, Sparse};
-use mlc::{Model, Prediction};
+use mlc::{Model, Prediction, SurePrediction, describe_reasons};
 use mlc_formats::{Column, Declared, Numbers, Table, Values};
 
 use super::batches::Batches;
+use super::tag::precision;
 use crate::console::{Console, counted};
 use crate::embedding::EmbedderArgs;
+use crate::exit::spelled;
 use crate::options::{ReadArgs, at_least, finite, load_model};
 use crate::records::{RecordArgs, Records, SCORE_PREFIX, ids};
 
@@ -21,7 +23,8 @@ each row is answered as it arrives.
 Examples:
   mlc predict model.mlc new.csv -o tagged.xlsx
   mlc predict model.mlc new.csv --format jsonl --scores
-  mlc predict model.mlc new.csv --top-k 3";
+  mlc predict model.mlc new.csv --top-k 3
+  mlc predict model.mlc new.csv --precision 0.9 --explain";
 
 /// Choose labels for each row of a file
 #[derive(Args)]
@@ -48,6 +51,15 @@ pub(crate) struct Predict {
     #[arg(long, value_name = "T", value_parser = finite, allow_negative_numbers = true)]
     threshold: Option<f64>,
 
+    /// Choose only labels that are right at least this often, and none for unfamiliar rows
+    #[arg(long, value_name = "P", value_parser = precision)]
+    #[arg(conflicts_with_all = ["threshold", "top_k"])]
+    precision: Option<f32>,
+
+    /// Add the words or columns that raised each chosen label most
+    #[arg(long)]
+    explain: bool,
+
     #[command(flatten)]
     embedder: EmbedderArgs,
 
@@ -60,17 +72,25 @@ impl Predict {
         let records = self.records.open(&self.read.inputs([&self.model, &self.data]))?;
         let mut model = load_model(&self.model)?;
         model.set_embedder(self.embedder.embedder(console));
+        if self.precision.is_some() {
+            model.precision_curve()?;
+        }
         let options = ReadOptions { skip_labels: true, ..self.read.options()? };
         let mut batches = Batches::open(&model, &self.data, &options)?;
-        let mut uninformed = 0;
+        let (mut uninformed, mut coverage) = (0, Coverage::default());
         records.write(batches.by_ref().map(|data| {
             let data = data?;
-            let prediction = model.predict_candidates(&data)?;
+            let prediction = match self.precision {
+                Some(precision) => coverage.count(model.predict_sure(&data, precision)?),
+                None => model.predict_candidates(&data)?,
+            };
             uninformed += prediction.uninformed.len();
             self.answer(&model, &data, prediction, &records)
         }))?;
         batches.show_notes(console);
-        if uninformed > 0 {
+        if let Some(precision) = self.precision {
+            coverage.report(&model, precision, console)?;
+        } else if uninformed > 0 {
             let rows = counted(uninformed, "row");
             console.notes([format!("no tags for {rows} with nothing that the model knows")]);
         }
@@ -93,7 +113,12 @@ impl Predict {
         }
         let (names, rows) = (model.label_names(), 0..data.rows());
         let chosen = rows.clone().map(|row| best_first(&prediction, row));
-        let mut columns = vec![ids(data, rows), records.labels("labels", names, chosen)];
+        let mut columns = vec![ids(data, rows), records.labels("labels", names, chosen.clone())];
+        if self.explain {
+            let explanations = model.explain(data, &Vec::from_iter(chosen.map(Vec::from_iter)))?;
+            let lines = explanations.iter().map(|row| describe_reasons(row, names));
+            columns.push(Column::new("why", Values::Text(lines.collect())));
+        }
         if !self.scores {
             return Ok(Table::new(columns)?);
         }
@@ -102,6 +127,47 @@ impl Predict {
         }));
         let scores = Arc::new(Numbers::Single(every_score(prediction, names.len())));
         Ok(Table::with_block(data.rows(), columns, scores, Declared::Nothing)?)
+    }
+}
+
+/// How many rows got sure labels.
+#[derive(Default)]
+struct Coverage {
+    rows: usize,
+    covered: usize,
+    unfamiliar: usize,
+}
+
+impl Coverage {
+    fn count(
+        &mut self,
+        SurePrediction { prediction, unfamiliar, .. }: SurePrediction,
+    ) -> Prediction {
+        self.rows += unfamiliar.len();
+        self.covered += prediction.labels.iter_rows().filter(|row| row.contains(&true)).count();
+        self.unfamiliar += unfamiliar.iter().filter(|&&unfamiliar| unfamiliar).count();
+        prediction
+    }
+
+    fn report(&self, model: &Model, precision: f32, console: Console) -> Result<()> {
+        let curve = model.precision_curve()?;
+        console.notes(curve.shortfall(precision).iter().map(spelled));
+        if let Some(step) = curve.step_for(precision) {
+            console.say(format_args!(
+                "Tagged {} of {}, from a score of {:.3} up. Expect {:.1}% of the tags to be right.",
+                self.covered,
+                counted(self.rows, "row"),
+                step.threshold,
+                100.0 * step.expected,
+            ));
+        }
+        if self.unfamiliar > 0 {
+            console.notes([format!(
+                "no tags for {} unlike any in training",
+                counted(self.unfamiliar, "row")
+            )]);
+        }
+        Ok(())
     }
 }
 

@@ -4,12 +4,14 @@ mod canvas;
 mod critical_difference;
 mod heat_map;
 mod lines;
+mod sheet;
 
 use serde::{Deserialize, Serialize};
 
 pub use critical_difference::critical_difference;
 pub use heat_map::heat_map;
 pub use lines::{LineChart, Panel};
+pub use sheet::{SheetColumn, sheet};
 
 /// A finished drawing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,3 +11,4 @@ mod settings;
 mod stored_models;
 mod suggestions;
 mod support;
+mod tagging;
