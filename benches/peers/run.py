@@ -14,6 +14,7 @@ from pathlib import Path
 
 import command_line
 import comparisons
+import sheets
 from harness import Bench
 
 SEVEN = ("emotions", "scene", "genbase", "medical", "enron", "education", "corel5k")
@@ -43,6 +44,8 @@ SUITES = {
     "ml-knn": Suite(comparisons.ml_knn, ["emotions", "scene", "medical"]),
     "logistic": Suite(comparisons.logistic, ["scene", "enron"]),
     "kcefl": Suite(comparisons.kcefl, SEVEN),
+    "trees": Suite(sheets.trees),
+    "label-tree": Suite(sheets.label_tree),
     "latency": Suite(command_line.latency, ["tiny"], [*RAW, "one.arff"]),
     "commands": Suite(command_line.commands, ["tiny", "enron"], RAW),
     "methods": Suite(command_line.methods, ["bibtex", "delicious", "imdb", "goemotions"], RAW),
