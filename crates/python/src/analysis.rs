@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use crate::arrays::{Object, matrix, to_numpy};
 use crate::data::Data;
-use crate::error::{Result, invalid};
+use crate::error::{Result, invalid, spelled};
 use crate::labels::Labels;
 use crate::model::Model;
 use crate::options::Training;
@@ -116,9 +116,9 @@ pub(crate) fn tag(
         None => mlc::tag(&data.0, method, fit, &options),
     })?;
     let rows = tagging.rows.iter().enumerate().map(|(row, tagged)| {
-        let lists = tagging.tag_lists(row).map(|tags| tags.into_iter().map(Into::into).collect());
-        (lists.into(), tagged.why.clone(), tagged.review)
+        let owned = |tags: Vec<&str>| Vec::from_iter(tags.into_iter().map(str::to_owned));
+        (tagging.tag_lists(row).map(owned).to_vec(), tagged.why.clone(), tagged.review)
     });
-    let notes = [tagging.summary.to_string()].into_iter().chain(tagging.notes.clone());
+    let notes = [tagging.summary.to_string()].into_iter().chain(tagging.notes.iter().map(spelled));
     Ok((mlc::Tagging::COLUMNS.into(), rows.collect(), notes.collect()))
 }

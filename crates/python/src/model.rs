@@ -17,7 +17,7 @@ use crate::workers;
 pub(crate) struct Model(pub(crate) mlc::Model);
 
 /// A column, the word or cell in it, and how far that moves the score.
-type Reason = (String, String, f32);
+type Reason = (String, Option<String>, f32);
 
 #[pymethods]
 impl Model {

@@ -1,10 +1,10 @@
 //! The dataclasses of `_options.py`, as the libraries' options.
 
-use mlc::data::{Embedder, ReadOptions};
+use mlc::data::{Embedder, Format, ReadOptions};
 use mlc::{FitOptions, Method};
 use pyo3::prelude::*;
 
-use crate::error::Result;
+use crate::error::{Result, invalid};
 use crate::workers;
 
 #[derive(FromPyObject)]
@@ -44,7 +44,12 @@ impl Reading {
             no_header: self.no_header,
             decimal: self.decimal.as_deref().map(str::parse).transpose()?,
             encoding: self.encoding,
-            format: self.format.as_deref().map(str::parse).transpose()?,
+            format: self
+                .format
+                .as_deref()
+                .map(str::parse::<Format>)
+                .transpose()
+                .map_err(invalid)?,
             sheet: self.sheet,
             allow_unlabelled: true,
             ..ReadOptions::default()

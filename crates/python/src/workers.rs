@@ -25,7 +25,8 @@ fn pool(_: Python<'_>, threads: usize) -> Result<&'static ThreadPool> {
     if let Some(&(_, pool)) = pools.iter().find(|(known, _)| *known == key) {
         return Ok(pool);
     }
-    let pool = Box::leak(Box::new(ThreadPoolBuilder::new().num_threads(threads).build()?));
+    let pool: &ThreadPool =
+        Box::leak(Box::new(ThreadPoolBuilder::new().num_threads(threads).build()?));
     pools.push((key, pool));
     Ok(pool)
 }
@@ -65,6 +66,10 @@ pub(crate) fn watch<T: Send>(
     job: impl FnOnce(&Control) -> Result<T> + Send,
 ) -> Result<T> {
     let (pool, control) = (pool(py, threads)?, &Control::default());
+    // Called back from a job, by way of Python. Waiting here could leave no thread to do the work.
+    if rayon::current_thread_index().is_some() {
+        return py.detach(|| job(control));
+    }
     let tick = |py: Python<'_>| {
         py.check_signals()?;
         let done = f64::from_bits(control.done.load(Relaxed));

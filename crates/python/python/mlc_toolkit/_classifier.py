@@ -35,10 +35,10 @@ class Estimate(NamedTuple):
 
 
 class Reason(NamedTuple):
-    """A word or a cell of a column, and how much of a label's score is owed to it."""
+    """A word or a cell of a column (None for all of it), and how much of a label's score is owed to it."""
 
     column: str
-    value: str
+    value: str | None
     effect: float
 
 
