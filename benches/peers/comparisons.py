@@ -146,3 +146,15 @@ def together(runs: Sequence[Run]) -> Run:
     mean = sum(float(run.output.split()[-1]) for run in runs) / len(runs)
     seconds, megabytes = sum(run.seconds for run in runs), max(run.megabytes for run in runs)
     return Run(seconds, megabytes, f"mean micro-F1 {mean:.3f}")
+
+
+def python(bench: Bench, names: Sequence[str]) -> None:
+    """The Python package on text: training beside the command, and answering beside scikit-learn."""
+    comparison_header()
+    for name in names:
+        folder = bench.work / name
+        command = bench.mlc("train", folder / "train.arff", "-o", folder / "model.mlc", limit=bench.patience)
+        compare(f"{name}, fit", bench.peer("package.fit", name), [("the command", command, 0.95)])
+        for rows in (1, 10_000):
+            ours, peer = (bench.peer(f"package.{side}", name, rows) for side in ("ours", "scikit_learn"))
+            compare(f"{name}, predict {rows:,}", ours, [("TF-IDF and logistic regression", peer, 2)])

@@ -46,6 +46,7 @@ SUITES = {
     "kcefl": Suite(comparisons.kcefl, SEVEN),
     "trees": Suite(sheets.trees),
     "label-tree": Suite(sheets.label_tree),
+    "python": Suite(comparisons.python, ["goemotions"], ["train.arff", "train.csv"]),
     "latency": Suite(command_line.latency, ["tiny"], [*RAW, "one.arff"]),
     "commands": Suite(command_line.commands, ["tiny", "enron"], RAW),
     "methods": Suite(command_line.methods, ["bibtex", "delicious", "imdb", "goemotions"], RAW),

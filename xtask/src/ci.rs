@@ -5,8 +5,8 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::datasets::DataArgs;
-use crate::regression;
-use crate::workspace::{self, cargo, python_environment, root};
+use crate::workspace::{self, cargo, root};
+use crate::{python, regression};
 
 pub(crate) fn run(data: DataArgs) -> Result<()> {
     workspace::run(cargo().args(["fmt", "--all", "--check"]))?;
@@ -15,6 +15,7 @@ pub(crate) fn run(data: DataArgs) -> Result<()> {
         "clippy",
         "--workspace",
         "--all-targets",
+        "--features=mlc-python/extension",
         "--locked",
         "--",
         "-D",
@@ -37,14 +38,18 @@ pub(crate) fn run(data: DataArgs) -> Result<()> {
         "--ignored",
         "hub_models",
     ]))?;
+    python::test()?;
     regression::run(&regression::Args { bless: false, data })
 }
 
 fn lint_python() -> Result<()> {
-    let programs = python_environment("lint", "xtask/lint-requirements.txt")?;
+    let programs = python::tools()?;
     let check = |program: &str, args: &[&str]| {
         workspace::run(
-            Command::new(programs.join(program)).args(args).arg("benches").current_dir(root()),
+            Command::new(programs.join(program))
+                .args(args)
+                .args(["benches", "crates/python"])
+                .current_dir(root()),
         )
     };
     check("ruff", &["check"])?;

@@ -4,6 +4,7 @@ mod bench_peers;
 mod ci;
 mod datasets;
 mod progress;
+mod python;
 mod regression;
 mod release;
 mod reproduce;

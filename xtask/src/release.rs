@@ -1,6 +1,7 @@
 //! Uses the last commit as a stranger would: installs it, packages it and depends on it.
 
 use std::env::consts::EXE_SUFFIX;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,7 +10,8 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use tempfile::TempDir;
 
-use crate::workspace::{self, cargo, output, root};
+use crate::python;
+use crate::workspace::{self, build_tool, cargo, output, root};
 
 const CLI: &str = "mlc-cli";
 /// What only a program should bring with it.
@@ -33,7 +35,7 @@ fn may_pull_in(library: &str, member: &str) -> bool {
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Check only these: `install`, `package`, or a library such as `mlc-lbfgs`
+    /// Check only these: `install`, `package`, `wheel`, `pip`, or a library such as `mlc-lbfgs`
     #[arg(long, value_delimiter = ',', value_name = "CHECKS")]
     only: Vec<String>,
 }
@@ -41,8 +43,10 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<()> {
     let release = Release::of_last_commit()?;
     let libraries = release.packages.iter().filter(|package| package.name != CLI);
-    let all: Vec<&str> =
-        libraries.map(|library| library.name.as_str()).chain(["install", "package"]).collect();
+    let all: Vec<&str> = libraries
+        .map(|library| library.name.as_str())
+        .chain(["install", "package", "wheel", "pip"])
+        .collect();
     if let Some(unknown) = args.only.iter().find(|check| !all.contains(&check.as_str())) {
         anyhow::bail!("there is no check `{unknown}`; choose from {}", all.join(", "));
     }
@@ -52,6 +56,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         match release.packages.iter().find(|package| package.name == check) {
             Some(library) => release.depend_on(library),
             None if check == "install" => release.install(),
+            None if check == "wheel" => release.wheel(),
+            None if check == "pip" => release.pip_install(check, format!("git+{}", release.url())),
             None => release.build_from_packages(),
         }
         .with_context(|| format!("the check `{check}` failed"))?;
@@ -135,10 +141,31 @@ impl Release {
         self.train_and_predict(&self.path("installed/bin"))
     }
 
+    fn wheel(&self) -> Result<()> {
+        let mut maturin = build_tool(python::tools()?.join("maturin"));
+        maturin.current_dir(self.path("mlc")).env("CARGO_TARGET_DIR", Self::target());
+        self.pip_install("wheel", python::build_wheel(maturin, "release", &self.path("wheels"))?)
+    }
+
+    /// Installs the Python package into a new environment, and uses it and its command.
+    fn pip_install(&self, environment: &str, source: impl AsRef<OsStr>) -> Result<()> {
+        let programs = workspace::virtual_environment(&self.path(environment))?;
+        let interpreter = programs.join("python");
+        let mut pip = python::pip_install(&interpreter);
+        workspace::run(pip.arg(source).env("CARGO_TARGET_DIR", Self::target()))?;
+        let script = self.path("mlc/crates/python/tests/installed.py");
+        workspace::run(Command::new(interpreter).arg(script).current_dir(self.path(".")))?;
+        self.train_and_predict(&programs)
+    }
+
     fn build_from_packages(&self) -> Result<()> {
         let mut package = self.cargo("mlc");
         package.args(["package", "--workspace", "--locked", "--no-verify"]);
-        workspace::run(package.args(["--exclude", "xtask", "--exclude", "mlc-benches"]))?;
+        workspace::run(package.args([
+            "--exclude=xtask",
+            "--exclude=mlc-benches",
+            "--exclude=mlc-python",
+        ]))?;
 
         // The patches stand in for the registry, so the build sees only what the archives hold.
         let (mut patches, mut cli_folder) = (Vec::new(), String::new());

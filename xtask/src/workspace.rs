@@ -1,5 +1,6 @@
 //! The checkout, the machine, and the programs that tasks run.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -13,15 +14,20 @@ pub(crate) fn root() -> &'static Path {
 
 /// The cargo that started this task, set to run in the top folder.
 pub(crate) fn cargo() -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.current_dir(root());
+    build_tool(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+/// A program that is or runs cargo, set to run in the top folder.
+pub(crate) fn build_tool(program: impl AsRef<OsStr>) -> Command {
+    let mut tool = Command::new(program);
+    tool.current_dir(root());
     // These describe the xtask. A build script that watches them would run again if it saw them.
     for (key, _) in env::vars_os() {
         if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|p| key.to_string_lossy().starts_with(p)) {
-            cargo.env_remove(key);
+            tool.env_remove(key);
         }
     }
-    cargo
+    tool
 }
 
 /// Shows a command, and runs it with this process's output.
@@ -41,13 +47,17 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
+/// Makes a Python environment in `folder`, if there is none. Gives the folder of its programs.
+pub(crate) fn virtual_environment(folder: &Path) -> Result<PathBuf> {
+    let (python, programs) = if cfg!(windows) { ("python", "Scripts") } else { ("python3", "bin") };
+    run(Command::new(python).args(["-m", "venv"]).arg(folder))?;
+    Ok(folder.join(programs))
+}
+
 /// Installs a requirements file, named from the top folder, into `target/python/NAME`. Gives the
 /// folder that holds the environment's programs.
 pub(crate) fn python_environment(name: &str, requirements: impl AsRef<Path>) -> Result<PathBuf> {
-    let (python, programs) = if cfg!(windows) { ("python", "Scripts") } else { ("python3", "bin") };
-    let environment = root().join("target/python").join(name);
-    run(Command::new(python).args(["-m", "venv"]).arg(&environment))?;
-    let programs = environment.join(programs);
+    let programs = virtual_environment(&root().join("target/python").join(name))?;
     run(Command::new(programs.join("python"))
         .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--requirement"])
         .arg(root().join(requirements)))?;

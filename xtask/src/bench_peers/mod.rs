@@ -17,7 +17,7 @@ use crate::workspace;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The suites to run [default: all]: arff, libsvm, csv, tfidf, similarity, lbfgs, metrics,
-    /// ucefl, ml-knn, logistic, kcefl, trees, label-tree, latency, commands, methods, shapes
+    /// ucefl, ml-knn, logistic, kcefl, trees, label-tree, python, latency, commands, methods, shapes
     #[arg(long, value_delimiter = ',', value_name = "SUITES")]
     only: Vec<String>,
     /// Inputs in place of each suite's own: public sets, or the generated tiny, many-features,
@@ -33,7 +33,7 @@ pub(crate) struct Args {
     /// The limit on a run. The default method and both sides of a comparison get 20 times as long
     #[arg(long, default_value = "10", value_name = "SECONDS")]
     time_limit: NonZeroUsize,
-    /// A Python that has benches/peers/requirements.txt, in place of a throw-away environment
+    /// A Python that has benches/peers/requirements.txt and mlc-toolkit, in place of a throw-away environment
     #[arg(long, value_name = "PATH")]
     python: Option<PathBuf>,
     /// A folder with `mlc` and `peer-driver` already built, in place of a release build
@@ -80,6 +80,13 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if args.only.is_empty() || args.only.iter().any(|suite| suite == "lbfgs") {
         build(&["--manifest-path", "benches/peers/argmin/Cargo.toml"], &target.join("argmin"))?;
+    }
+    if args.python.is_none() && (args.only.is_empty() || args.only.iter().any(|s| s == "python")) {
+        workspace::run(crate::python::pip_install(&python).args([
+            "--force-reinstall",
+            "--no-deps",
+            ".",
+        ]))?;
     }
     for (name, files) in plan {
         match inputs::load(&name, &args.data) {
