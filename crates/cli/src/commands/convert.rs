@@ -7,6 +7,7 @@ use mlc::data::{Dataset, Format, ReadOptions};
 use crate::console::{Console, counted};
 use crate::exit::{spelled, usage};
 use crate::files::{Output, print};
+use crate::interrupt;
 use crate::options::{ReadArgs, read_with};
 
 const EXAMPLES: &str = "\
@@ -52,7 +53,7 @@ impl Convert {
             console.notes(data.write_to(&mut bytes, format)?.iter().map(spelled));
             return print(bytes);
         }
-        console.notes(data.write(&self.out)?.iter().map(spelled));
+        console.notes(interrupt::deferred(|| data.write(&self.out))?.iter().map(spelled));
         let (rows, labels) = (counted(data.rows(), "row"), counted(data.labels().cols(), "label"));
         console.say(format_args!("Wrote {rows} with {labels} to {}.", self.out.display()));
         Ok(())

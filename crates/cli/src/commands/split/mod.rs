@@ -12,6 +12,7 @@ use self::parts::Whole;
 use crate::console::{Console, counted};
 use crate::exit::spelled;
 use crate::files::create_folder;
+use crate::interrupt;
 use crate::options::{ReadArgs, Sampling, at_least, checked, rate};
 
 const EXAMPLES: &str = "\
@@ -89,7 +90,7 @@ impl Split {
             let hide =
                 |(rate, index)| self.hide(&whole.data.labels().select_rows(rows), rate, index);
             let (labels, remark) = self.missing.zip(index).map(hide).transpose()?.unzip();
-            for note in whole.write(rows, labels, &path)? {
+            for note in interrupt::deferred(|| whole.write(rows, labels, &path))? {
                 notes.extend((!notes.contains(&note)).then_some(note));
             }
             let (rows, remark) = (counted(rows.len(), "row"), remark.unwrap_or_default());
