@@ -90,14 +90,29 @@ pub fn tag(
 ) -> Result<Tagging, Error> {
     require_precision(options.precision)?;
     let (model, held_out) = train_to_judge(data, method, fit)?;
-    let sheet =
-        Sheet { data, labels: data.labels(), held_out: Some(&held_out), cancel: fit.cancel };
+    let labels = &as_trained(data.labels());
+    let sheet = Sheet { data, labels, held_out: Some(&held_out), cancel: fit.cancel };
     let mut tagging = sheet.tag(&model, options)?;
     for (row, verdict) in tagging.rows.iter_mut().enumerate() {
         verdict.own = data.labels().positives(row).iter().map(|&label| label as usize).collect();
     }
     tagging.notes.splice(0..0, model.notes().iter().cloned().map(Note::from));
     Ok(tagging)
+}
+
+/// Where no cell says no, training takes a tagged row's blanks for no, and so must the verdicts.
+fn as_trained(labels: &Labels) -> Labels {
+    if labels.counts().iter().any(|count| count.no > 0) {
+        return labels.clone();
+    }
+    let mut filled = Labels::new(labels.cols());
+    for row in 0..labels.rows() {
+        match labels.positives(row) {
+            [] => filled.push_unknown(),
+            tags => filled.push_tags(tags.iter().copied()),
+        }
+    }
+    filled
 }
 
 impl Model {
