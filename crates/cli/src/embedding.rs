@@ -16,7 +16,7 @@ pub(crate) struct EmbedArgs {
     embed: bool,
 
     #[command(flatten)]
-    embedder: EmbedderArgs,
+    pub(crate) source: EmbedderArgs,
 }
 
 /// For the commands that load a model, too.
@@ -35,7 +35,7 @@ pub(crate) struct EmbedderArgs {
 impl EmbedArgs {
     /// The embedder to train with, if one was asked for.
     pub(crate) fn embedder(&self, console: Console) -> Option<Embedder> {
-        (self.embed || self.embedder.embedder.is_some()).then(|| self.embedder.embedder(console))
+        (self.embed || self.source.embedder.is_some()).then(|| self.source.embedder(console))
     }
 }
 

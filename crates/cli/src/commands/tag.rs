@@ -70,8 +70,8 @@ impl Tag {
         self.read.inputs([&self.data].into_iter().chain(&self.model)).output(Some(&self.output))?;
         let training = self.training.checked()?;
         let mut model = self.model.as_deref().map(load_model).transpose()?;
-        if let Some((model, embedder)) = model.as_mut().zip(training.embed.embedder(console)) {
-            model.set_embedder(embedder);
+        if let Some(model) = &mut model {
+            model.set_embedder(training.embed.source.embedder(console));
         }
         let schema = model.as_ref().map(|model| model.encoder().schema());
 

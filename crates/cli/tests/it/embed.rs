@@ -49,6 +49,7 @@ fn the_cache_changes_no_byte_and_can_be_turned_off() {
     };
     let fresh = model("--no-cache --threads 1");
     run(&scratch, 0, "predict model.mlc notes.csv --no-cache");
+    run(&scratch, 0, "tag notes.csv --model model.mlc -o tagged.csv --no-cache");
     assert!(!scratch.path("cache").exists());
     assert!(model("") == fresh && model("") == fresh);
     assert!(!scratch.list("cache/vectors").is_empty());
@@ -63,6 +64,7 @@ fn a_model_takes_its_encoder_from_anywhere_but_no_other() {
     let before = run(&scratch, 0, predict).stdout;
 
     fs::rename(scratch.path("bert"), scratch.path("moved")).unwrap();
+    assert_mentions(&run(&scratch, 0, "info model.mlc").stdout, "checksum 1b938b019ce2");
     assert_mentions(&run(&scratch, 1, predict).stderr, "there is no encoder at");
     assert_eq!(run(&scratch, 0, &format!("{predict} --embedder moved")).stdout, before);
     run(&scratch, 0, "evaluate model.mlc notes.csv --embedder moved");
