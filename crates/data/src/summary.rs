@@ -41,8 +41,7 @@ pub struct Summary {
     pub id: Option<String>,
     /// How the columns were read.
     pub columns: Vec<ColumnGroup>,
-    /// What separates the tags in a cell.
-    pub tag_separators: Vec<String>,
+
     /// See [`Dataset::notes`].
     pub notes: Vec<Note>,
 }
@@ -67,7 +66,7 @@ impl Dataset {
             negative_rows: tagged.iter().filter(|&&row| labels.positives(row).is_empty()).count(),
             id: self.id_column().map(str::to_owned),
             columns: self.column_groups(),
-            tag_separators: schema.tag_separators().to_vec(),
+
             notes: self.notes().to_vec(),
         }
     }
@@ -88,7 +87,7 @@ impl Dataset {
         self.table.numbers.count_stored(f64::is_nan) + others.sum::<usize>()
     }
 
-    /// The features in the file's order, and then the columns that are not used.
+    /// The features in the file's order, the columns that are not used, and the labels.
     fn column_groups(&self) -> Vec<ColumnGroup> {
         let (mut groups, mut named) = (Vec::new(), Vec::new());
         for (column, stored) in self.columns().filter(|(column, _)| column.kind.is_feature()) {
@@ -104,7 +103,23 @@ impl Dataset {
             }
         }
         groups.extend(ColumnGroup::by_kind(named.into_iter()));
-        groups.extend(self.schema().unused());
+        let schema = self.schema();
+        let tags = match (schema.tags.positions, schema.tag_separators()) {
+            (Some(_), _) => "a 0 or a 1 for each label".to_owned(),
+            (None, []) => "tags".to_owned(),
+            (None, separators) => {
+                let separators: Vec<_> =
+                    separators.iter().map(|mark| format!("{mark:?}")).collect();
+                format!("tags, separated by {}", separators.join(" or "))
+            }
+        };
+        groups.extend(schema.unused());
+        for (kind, words) in [(ColumnKind::Label, "label".to_owned()), (ColumnKind::Tags, tags)] {
+            groups.extend(ColumnGroup::new(
+                words,
+                Vec::from_iter(schema.names_of(&kind)).into_iter(),
+            ));
+        }
         groups
     }
 }

@@ -1,31 +1,28 @@
 //! Tables with a row for each tag, as a database join or an exploded data frame gives them.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use mlc_formats::Strings;
 
 use crate::content::{push_features, push_text};
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, Stored};
 use crate::labels::Labels;
+use crate::schema::{Column, ColumnKind, Unused};
 
-/// The rows that agree in their id and all their features, in order of first appearance.
+/// The rows that agree in all their features and in any id that repeats, as they first appear.
 ///
 /// `None` unless each row has at most one tag and some rows agree.
 pub(super) fn equal_rows(data: &Dataset) -> Option<Vec<Vec<usize>>> {
-    let labels = data.labels();
-    if !data.origin.labels_are_listed || (0..data.rows()).any(|row| labels.positives(row).len() > 1)
-    {
+    data.schema().names_of(&ColumnKind::Tags).next()?;
+    if (0..data.rows()).any(|row| data.labels().positives(row).len() > 1) {
         return None;
     }
+    let keys: Vec<&Strings> =
+        data.columns().filter_map(|(column, stored)| repeating_key(column, &stored)).collect();
     let (features, mut bytes) = (data.other_features(), Vec::new());
     let (mut position, mut sets) = (HashMap::<Vec<u8>, usize>::default(), Vec::<Vec<usize>>::new());
-    let mut ids = foldhash::HashSet::default();
-    if data.id_column().is_some() && (0..data.rows()).all(|row| ids.insert(data.id(row))) {
-        return None;
-    }
     for row in 0..data.rows() {
         bytes.clear();
-        if data.id_column().is_some() {
-            push_text(&data.id(row), &mut bytes);
-        }
+        keys.iter().for_each(|cells| push_text(cells.get(row), &mut bytes));
         push_features(&features, &data.table.numbers, row, &mut bytes);
         match position.get(&bytes) {
             Some(&at) => sets[at].push(row),
@@ -36,6 +33,26 @@ pub(super) fn equal_rows(data: &Dataset) -> Option<Vec<Vec<usize>>> {
         }
     }
     (sets.len() < data.rows()).then_some(sets)
+}
+
+/// Whether [`equal_rows`] agree in the column called `name`.
+pub(super) fn is_compared(data: &Dataset, name: &str) -> bool {
+    let mut named = data.columns().filter(|(column, _)| column.name == name);
+    named.any(|(column, stored)| {
+        column.kind.is_feature() || repeating_key(column, &stored).is_some()
+    })
+}
+
+/// The cells of an id, group or time that repeats. One that never does only counts the tags.
+fn repeating_key<'a>(column: &Column, stored: &Stored<'a>) -> Option<&'a Strings> {
+    use ColumnKind::{Group, Id, Time};
+    let (Id | Group | Time(_) | ColumnKind::Unused(Unused::Identifier), &Stored::Text(cells)) =
+        (&column.kind, stored)
+    else {
+        return None;
+    };
+    let mut seen = HashSet::default();
+    cells.iter().any(|cell| !seen.insert(cell)).then_some(cells)
 }
 
 /// A row for each set, with the tags of all its rows.

@@ -114,7 +114,7 @@ fn read(table: &Table, options: &ReadOptions, trained: Option<&Schema>) -> Resul
         // Ids show as such only once their repeats are gone. Without one, the rows may just be alike.
         if labels.positive_cells() > labels.labelled_rows().len()
             && let Ok(mut merged) = read_rows(table, Some(&in_table), options, trained)
-            && merged.id_column().is_some()
+            && merged.id_column().is_some_and(|id| long_form::is_compared(&data, id))
             && merged.schema.features().next().is_some()
         {
             let (before, after) = (data.rows(), counted(merged.rows(), "row"));

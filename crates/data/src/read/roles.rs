@@ -248,7 +248,8 @@ impl<'a> Roles<'a> {
         let by_tags = trained.names_of(&ColumnKind::Tags).next().is_some()
             && (has(Role::Tags, true) || has(Role::Label, false));
         for (role, at) in others().filter_map(|(role, at)| Some((role, at?))) {
-            if self.roles[at] == Role::Open && !(by_tags && role == Role::Label) {
+            let is_feature = !by_columns && found[..count].contains(&Some(at));
+            if self.roles[at] == Role::Open && !((by_tags || is_feature) && role == Role::Label) {
                 let fields =
                     if role == Role::Tags { self.with_repeats(at, role)? } else { vec![at] };
                 fields.into_iter().for_each(|at| self.roles[at] = role);

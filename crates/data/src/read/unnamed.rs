@@ -47,7 +47,12 @@ pub(super) fn read(
         _ if trained.is_some() || options.allow_unlabelled => builder,
         Declared::Broken(why) => return Err(Fault::new(why)),
         _ => {
-            return Err(Fault::new("there are features, but no labels named like `Y` or `target`"));
+            {
+                let unused: String = table.notes().iter().map(|note| format!("; {note}")).collect();
+                return Err(Fault::new(format!(
+                    "there are no labels named like `Y` or `target`{unused}"
+                )));
+            };
         }
     };
     builder.schema.untagged = options.untagged.or_else(|| trained?.untagged);

@@ -13,7 +13,7 @@ pub struct Column {
     pub name: String,
     /// What it is.
     pub kind: ColumnKind,
-    /// Whether a later file may lack it, as some rows of this one did.
+    /// Whether a later file may lack it, as it holds dates or some rows of this one did.
     #[serde(default, skip_serializing_if = "is_default")]
     pub optional: bool,
 }

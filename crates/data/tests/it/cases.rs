@@ -21,6 +21,24 @@ pub(crate) fn cases() -> Vec<(Value, std::path::PathBuf, mlc_data::ReadOptions)>
 }
 
 #[test]
+fn every_export_gives_its_labels() {
+    let folder = inputs().with_file_name("exports");
+    let cases: Vec<Value> =
+        serde_json::from_slice(&std::fs::read(folder.join("cases.json")).unwrap()).unwrap();
+    for case in cases {
+        let flags: Vec<String> = serde_json::from_value(case["args"].clone()).unwrap();
+        let data =
+            Dataset::read(folder.join(case["file"].as_str().unwrap()), &options(&flags.join(" ")));
+        let summary = data.unwrap_or_else(|error| panic!("{}: {error}", case["case"])).summary();
+        let mut found = serde_json::to_value(&summary).unwrap();
+        found["counts"] = summary.labels.into_iter().zip(summary.label_counts).collect();
+        for (key, expected) in case["expect"].as_object().unwrap() {
+            assert_eq!(&found[key], expected, "{}: {key}", case["case"]);
+        }
+    }
+}
+
+#[test]
 fn every_case_gives_its_expected_result() {
     for (case, path, options) in cases() {
         let (name, result) = (&case["case"], Dataset::read(path, &options));

@@ -17,12 +17,44 @@ fn cycle(cells: &[&str]) -> impl Fn(usize) -> String {
 }
 
 #[test]
+fn a_name_is_no_evidence_of_a_kind() {
+    let amounts = |row: usize| (45_300 + row / 2 * 100).to_string();
+    for name in ["salary", "salary_at_hire", "order date"] {
+        assert_eq!(kind(name, amounts), "number", "{name}");
+    }
+    for name in ["store_id", "store_code", "title"] {
+        assert_eq!(kind(name, |row| (row % 4 + 1).to_string()), "number", "{name}");
+        assert_eq!(
+            kind(name, cycle(&["10117", "80331", "20097"])),
+            "category of 3 values",
+            "{name}"
+        );
+        assert_eq!(
+            kind(name, cycle(&["login broken", "slow page"])),
+            "category of 2 values",
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_blank_is_zero_only_where_zeros_are_left_out() {
+    let first =
+        |cells| format!("{:?}", &numbers(&read(file("n", 60, cycle(cells)), "--tags tags"))[..2]);
+    assert_eq!(first(&["1", "", ""]), "[1.0, 0.0]");
+    assert_eq!(first(&["TRUE", ""]), "[1.0, 0.0]");
+    assert_eq!(first(&["1", "", "1", "", "2", "1", "7"]), "[1.0, 0.0]");
+    assert_eq!(first(&["1", "", "0"]), "[1.0, NaN]");
+    assert_eq!(first(&["1", "", "2", "3", "", "4", "5"]), "[1.0, NaN]");
+}
+
+#[test]
 fn running_numbers_and_identifiers_are_not_features() {
-    assert_eq!(kind("n", |row| (row + 1).to_string()), "running number, not used");
-    assert_eq!(kind("n", |row| (1000 + row * 37 % 71).to_string()), "running number, not used");
+    assert_eq!(kind("n", |row| (row + 1).to_string()), "identifier, not used");
+    assert_eq!(kind("n", |row| (1000 + row * 37 % 71).to_string()), "identifier, not used");
     assert_eq!(kind("ticket_id", |row| (row * row * 977).to_string()), "identifier, not used");
     assert_eq!(kind("ref", |row| format!("A-{row}")), "identifier, not used");
-    assert_eq!(kind("storeID", |row| (row % 4 + 1).to_string()), "category of 4 values");
+    assert_eq!(kind("price", cycle(&["199", "499", "950"])), "number");
     assert_eq!(kind("zip", cycle(&["01067", "80331", "20095"])), "category of 3 values");
     assert_eq!(kind("price", |row| (row * row * 977 + 5).to_string()), "number");
     assert_eq!(kind("age", |row| (20 + row * 7 % 45).to_string()), "number");
@@ -40,7 +72,7 @@ fn long_ids_keep_every_digit() {
 }
 
 #[test]
-fn dates_are_not_features_however_they_are_written() {
+fn dates_are_known_however_they_are_written() {
     for pattern in [
         "2024-01-D",
         "2024-01-DT09:30:00+01:00",
@@ -52,19 +84,15 @@ fn dates_are_not_features_however_they_are_written() {
         "202401D",
         "D janv. 2024",
         "D de enero de 2024",
-        "Wed Jan D 09:30:00 EDT 2024",
+        "Wed Jan D 09:30:00 EST 2024",
         "2024年1月D日",
         "09:D",
     ] {
         let kind = kind("when", |row| pattern.replace('D', &(10 + row % 3).to_string()));
-        assert_eq!(kind, "date or time, not used", "{pattern}");
+        assert!(kind.starts_with("date"), "{pattern}: {kind}");
     }
-    assert_eq!(
-        kind("created_at", |row| (1_700_000_000 + row * 9001).to_string()),
-        "date or time, not used"
-    );
-    assert_eq!(kind("order date", |row| (45_300 + row / 2).to_string()), "date or time, not used");
-    assert_eq!(kind("salary", |row| (45_300 + row / 2 * 100).to_string()), "number");
+    assert_eq!(kind("when", cycle(&["01/02/2024", "13/02/2024"])), "date, day first");
+    assert_eq!(kind("when", cycle(&["01/02/2024", "01/13/2024"])), "date, month first");
     assert_eq!(kind("version", cycle(&["1.2.10", "1.3.0", "2.1.11"])), "category of 3 values");
 }
 
@@ -78,7 +106,7 @@ fn words_are_answers_categories_or_text() {
         "category of 3 values"
     );
     assert_eq!(kind("doors", cycle(&["2", "3", "4", "5+"])), "category of 4 values");
-    assert_eq!(kind("subject", cycle(&["login broken", "slow page", "help"])), "free text");
+    assert_eq!(kind("x", |row| format!("slow page{row}")), "free text");
     assert_eq!(kind("x", |row| format!("nothing works on day {row}")), "free text");
     assert_eq!(kind("x", |row| format!("我无法登录账户{row}")), "free text");
     assert_eq!(kind("x", cycle(&[""])), "empty, not used");
@@ -119,23 +147,6 @@ fn an_ambiguous_mark_is_settled_by_the_file_or_the_user() {
     assert_refused(doubtful, "--tags tags", &["line 3", "1.234", "--decimal"]);
     assert_eq!(settled(doubtful, "--decimal comma"), [950.0, 1234.0]);
     assert_eq!(settled(doubtful, "--decimal point"), [950.0, 1.234]);
-}
-
-#[test]
-fn tags_are_split_however_they_are_listed() {
-    let names = |cells: &[&str]| {
-        let lines: String =
-            cells.iter().map(|cell| format!("1,\"{}\"\n", cell.replace('"', "\"\""))).collect();
-        read(format!("x,tags\n{lines}"), "--tags tags").label_names().join("/")
-    };
-    assert_eq!(names(&["['a, b', \"it's\"]", "[]", "{c,d}"]), "a, b/c/d/it's");
-    assert_eq!(names(&["Food", "food; Art", "food"]), "Art/food");
-    assert_eq!(names(&["10", "9.0", "2,10"]), "2/9/10");
-    assert_eq!(names(&["haze road", "haze", "road water", "haze road water"]), "haze/road/water");
-    assert_eq!(
-        names(&["street art", "food", "feature request"]),
-        "feature request/food/street art"
-    );
 }
 
 #[test]

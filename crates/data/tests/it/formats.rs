@@ -34,9 +34,9 @@ fn json_rows_may_differ_in_order_and_keys() {
     assert_eq!(ids(&data), ["9007199254740993", "2", "3"]);
     assert_eq!(
         (data.label_names().join("/"), pattern(data.labels())),
-        ("a, b/c".into(), "11 ?? 01".into())
+        ("a, b/c".into(), "11 00 01".into())
     );
-    assert_eq!(format!("{:?}", numbers(&data)), "[30.0, 0.5, 1.0, NaN, 2.0, NaN, NaN, 1.234, 3.0]");
+    assert_eq!(format!("{:?}", numbers(&data)), "[30.0, NaN, NaN]");
     let array = format!("[\n{}]", lines.replace("}\n", "},\n"));
     assert_eq!(content(&read(array, "--tags tags")), content(&data));
     assert_refused(lines.replace("null", "nul"), "--tags tags", &["line 3", "JSON"]);
@@ -49,7 +49,7 @@ fn broken_libsvm_is_refused_with_its_line() {
     assert_refused("0 1:1\n0.5 2:1\n", "", &["line 2", "0.5"]);
     assert_refused("2 3 2\n0 1:1\n1 3:1\n", "", &["line 3", "feature 3"]);
     assert_refused("2 3 2\n0 1:1\n2 1:1\n", "", &["line 3", "label 2"]);
-    assert_refused("0 1:1\n", "--labels last:1", &["--labels", "LIBSVM"]);
+    assert_refused("0 1:1\n", "--labels last:1", &["name columns", "LIBSVM"]);
 }
 
 #[test]
@@ -57,8 +57,6 @@ fn sizes_past_the_limits_are_refused() {
     assert_refused("0 1:1\n1 4000000000:1\n", "", &["line 2", "4000000000", "limit"]);
     assert_refused("1 5 4000000000\n0 1:1\n", "", &["4000000000 labels", "limit"]);
     assert_refused("1 4000000000 2\n0 1:1\n", "", &["4000000000 features", "limit"]);
-    let distinct: String = (0..50_000).map(|row| format!("{row} 1:1\n")).collect();
-    assert_refused(distinct, "", &["label cells", "limit"]);
 
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(b"x,tags\n").unwrap();

@@ -32,11 +32,12 @@ fn the_clean_file_reads_as_written() {
     assert_eq!(data.summary().labels_per_row, 1.25);
     let columns: Vec<_> = data.summary().columns.iter().map(ToString::to_string).collect();
     let expected = [
-        "seats, spend: number",
+        "opened: date",
         "subject: free text",
         "channel: category of 3 values",
+        "seats, spend: number",
         "id: identifier, not used",
-        "opened: date or time, not used",
+        "tags: tags, separated by \";\"",
     ];
     assert_eq!(columns, expected);
 }
@@ -120,7 +121,7 @@ fn encodings_are_read_by_mark_or_by_name() {
         TAGS,
         &["utf-16le"],
     );
-    assert_refused(b"PK\x03\x04\x14\x00", TAGS, &["workbook", "CSV"]);
+    assert_refused(b"PK\x03\x04\x14\x00", TAGS, &["workbook", "damaged"]);
 }
 
 #[test]
@@ -174,7 +175,7 @@ fn a_missing_header_is_noticed() {
 #[test]
 fn a_broken_table_is_refused_with_its_line() {
     assert_refused("a,b,tags\n1,2,x\n3,4\n", TAGS, &["line 3", "2 cells"]);
-    assert_refused("a,a,tags\n1,2,x\n", TAGS, &["line 1", "`a`"]);
+    assert_refused("a,a,x\n1,0,2\n", "--labels a", &["two columns", "`a`"]);
     assert_refused("a,tags\n", TAGS, &["no rows"]);
     assert_refused(" \n", TAGS, &["empty"]);
     assert_refused(tickets(), "--tags tgas", &["tgas", "did you mean `tags`"]);
@@ -186,6 +187,7 @@ fn a_blank_beside_a_tick_is_a_no_unless_the_file_writes_its_noes() {
     let labels = |rows: &str| pattern(read(format!("size,a,b\n{rows}"), "--labels a,b").labels());
     assert_eq!(labels("1.5,x,\n2.5,,x\n3.5,,\n4.5,x,?\n"), "10 01 ?? 1?");
     assert_eq!(labels("1.5,1,\n2.5,0,1\n"), "1? 01");
+    assert_eq!(labels(&format!("{}2.5,0,x\n", "1.5,x,\n".repeat(5))), "10 10 10 10 10 01");
 }
 
 #[test]

@@ -7,11 +7,12 @@ use crate::support::*;
 #[test]
 fn one_row_in_another_layout_encodes_as_it_did_in_training() {
     let training = read(tickets(), "--tags tags");
-    let new =
-        "Spend;Extra;CHANNEL;Seats;ID;Subject\n1.250,5;x;Email;3;007;The invoice is wrong, again\n";
+    let new = "Spend;Extra;CHANNEL;Seats;ID;Subject;Opened\n1.250,5;x;Email;3;007;The invoice is wrong, again;31.1.2024\n";
     let (data, features) = read_for(&training, new).unwrap();
     assert_eq!(features, encoded(&training).select_rows(&[0]));
     assert_eq!((ids(&data), data.labels().cols()), (vec!["007".to_owned()], 0));
+    let undated = read_for(&training, &new.replace("Opened", "Other")).unwrap().0;
+    assert!(undated.notes()[0].text.contains("`opened`"));
 }
 
 #[test]
@@ -60,7 +61,8 @@ fn libsvm_keeps_its_base_and_width() {
     let (data, _) = read_for(&zero_based, " 1:5 9:1\n").unwrap();
     assert_eq!(numbers(&data), [0., 5., 0.]);
     assert!(data.notes()[0].text.contains("1 value"));
-    assert_mentions(read_for(&read("0 1:1 2:1\n", ""), " 1:1\n 0:5\n"), &["line 2", "feature 0"]);
+    let (data, _) = read_for(&read("0 1:1 2:1\n", ""), " 0:5 1:1\n").unwrap();
+    assert_eq!((numbers(&data), data.notes().len()), (vec![1., 0.], 1));
     assert_mentions(read_for(&zero_based, "1 4 2\n0 1:1\n"), &["4 features", "3"]);
 }
 

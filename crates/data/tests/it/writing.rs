@@ -27,14 +27,14 @@ fn a_table_survives_every_format_that_has_names() {
         assert_eq!((content(&back), ids(&back)), (content(&data), ids(&data)), "{name}");
     }
     assert!(written(&data, Format::Csv).contains(",'=1+1 shows"));
-    assert_mentions(data.write(folder.path().join("t.xlsx")), &["t.xlsx", ".csv"]);
+    assert_mentions(data.write(folder.path().join("t.pdf")), &["t.pdf", ".csv"]);
 }
 
 #[test]
 fn a_file_written_in_its_own_format_reads_with_the_same_options() {
     for (file, flags) in [
         ("a,x,b,note\n1,0.1,?,keep\n0,0.30000000000000004,1,this\n", "--labels a,b --ignore note"),
-        ("5\t\"a;b\"\tyes\n3\t(none)\tno\n4\t\tno\n", "--no-header --tags 2"),
+        ("n\ttags\tpaid\n5\t\"a;b\"\tyes\n3\t(none)\tno\n4\t\tno\n", "--tags tags"),
         ("x,tags\n1,\"[\"\"a, b\"\"]\"\n1,\"[\"\"none\"\"]\"\n", "--tags tags"),
         ("3,7 0:0 1:0.5 4:0\n 0:0\n3 2:1e-300\n", ""),
         ("2 4 3\n1 2:1\n 0:0\n", ""),

@@ -52,7 +52,18 @@ pub(super) fn apply<'t>(
     let read = |((column, at), ready): ((&Column, &Option<usize>), _)| match (ready, *at) {
         (Some(numbers), _) => Ok((Values::Numbers(numbers), None)),
         (None, Some(at)) => features::read(&fields[at], &column.kind, is_verbatim(&column.kind)),
-        (None, None) => Ok((features::blank(&column.kind, rows), None)),
+        (None, None) => {
+            let note = || {
+                Note::new(format!(
+                    "there is no column `{}`, so its dates count as missing",
+                    column.name
+                ))
+            };
+            Ok((
+                features::blank(&column.kind, rows),
+                matches!(column.kind, ColumnKind::Date(_)).then(note),
+            ))
+        }
     };
     let (labels, values) = rayon::join(
         || match tag_fields[..] {

@@ -82,10 +82,11 @@ pub(super) fn infer(evidence: &Evidence<'_, '_>, notes: &mut Vec<Note>) -> Resul
 impl Evidence<'_, '_> {
     fn column(&self, at: usize, kind: ColumnKind) -> Column {
         let field = &self.fields[at];
-        // A writer of JSON may leave out a key instead of writing `null`.
+        // A new row may have no date yet, and a writer of JSON may leave out a key instead of `null`.
         let is_json = self.table.format() == Some(Format::Jsonl);
         let optional = kind.is_feature()
-            && (field.repeated_name().is_some()
+            && (matches!(kind, ColumnKind::Date(_))
+                || field.repeated_name().is_some()
                 || field.is_scattered()
                 || is_json && field.present().any(|(_, cell)| cell.is_null()));
         Column { optional, ..Column::new(&*field.name, kind) }
@@ -147,7 +148,9 @@ impl Evidence<'_, '_> {
     fn respelled(&self, at: usize, kind: &ColumnKind) -> Result<Guess, Fault> {
         let field = &self.fields[at];
         match kind {
-            ColumnKind::Number(style) if self.plain.columns[at].is_none() => {
+            ColumnKind::Number(style)
+                if self.plain.columns[at].is_none() && field.declared_codes().is_none() =>
+            {
                 numbers::spelled(field, Some(style))
             }
             &ColumnKind::Date(order) => Ok(dates::in_order(field, order)),

@@ -162,7 +162,7 @@ impl<'a> Sample<'a> {
         candidates.into_iter().max_by_key(fit).unwrap_or_default()
     }
 
-    /// One separator, and any other that only stands between known tags, as when several people type.
+    /// One separator, and any other that stands beside known tags, as when several people type.
     fn own_syntax(&self) -> TagSyntax {
         let listed: HashSet<&str> = self.lists.iter().flatten().map(String::as_str).collect();
         // A cell that is an item of a list elsewhere is one name.
@@ -173,9 +173,29 @@ impl<'a> Sample<'a> {
         let mut syntax = with_separators(main.map(|(mark, _)| mark));
         let others = if main.is_some() { &SEPARATORS[..] } else { &RARE_SEPARATORS[..] };
         let names = self.names(&syntax);
-        let also = others.iter().filter(|mark| combinations(&names, mark).is_some());
+        let separates = |mark: &&&str| match main {
+            // Each person keeps to one separator, so one that shares no cell with it needs less proof.
+            Some((main, _)) => {
+                let shares_a_cell =
+                    self.texts().any(|text| text.contains(main) && text.contains(**mark));
+                combinations(&names, mark, shares_a_cell).is_some()
+            }
+            // `c#` ends in one.
+            None => {
+                !names.iter().any(|name| name.ends_with(**mark))
+                    && combinations(&names, mark, true).is_some()
+            }
+        };
+        let also = others.iter().filter(separates);
         syntax.separators.extend(also.map(|&mark| mark.to_owned()));
         syntax.separators.dedup();
+        // SharePoint writes `a;#b`.
+        let is_marked = |text: &str| {
+            !text.starts_with('#') && text.matches(';').eq(text.matches(";#").map(|_| ";"))
+        };
+        if syntax.separators == [";"] && self.texts().all(is_marked) {
+            syntax.separators[0].push('#');
+        }
         if syntax.separators.is_empty() && self.are_split_by_space() {
             syntax.separators.push(" ".to_owned());
         }
@@ -281,20 +301,30 @@ impl<'a> Sample<'a> {
         };
         let rows: usize = self.texts.iter().map(|(_, rows)| rows).sum();
         let is_sentence = |text: &&str| {
-            text.split(' ').count() > 6
-                && text.contains(char::is_uppercase)
-                && text.ends_with(['.', '?', '!'])
+            let is_long = |piece: &String| piece.split(' ').count() > 6;
+            text.contains(char::is_uppercase)
+                && (text.ends_with(['.', '?', '!']) && text.contains(' ')
+                    || pieces(text, syntax).iter().any(is_long))
         };
         let sentences: Vec<&str> = self.texts().filter(is_sentence).collect();
-        if sentences.len() >= 20 && 2 * sentences.len() > rows {
+        if sentences.len() >= 20
+            && 2 * sentences.len() > rows
+            && (syntax.separators.iter().all(|mark| mark == " ")
+                || 2 * self.names(syntax).len() > rows)
+        {
             return refuse(sentences[0], "free text", &[("if it is a tag", ";")]);
+        }
+        let is_score = |item: &&String| item.starts_with("0.") && label_value(item).is_none();
+        let all_alike = self.lists.array_windows().all(|[a, b]| a.len() == b.len() && a.len() > 1);
+        if let Some(score) = self.lists.iter().flatten().find(is_score).filter(|_| all_alike) {
+            return refuse(score, "a score; labels by position must be 0 or 1", &[]);
         }
         if !syntax.separators.is_empty() || self.lists.iter().any(|list| list.len() > 1) {
             return Ok(());
         }
         let names = self.names(syntax);
         for mark in JOINERS {
-            if let Some((example, 2..)) = combinations(&names, mark) {
+            if let Some((example, 2..)) = combinations(&names, mark, true) {
                 let hints = [("to split it", mark), ("to keep it whole", ";")];
                 return refuse(example, "several tags in one", &hints);
             }
@@ -313,24 +343,34 @@ impl<'a> Sample<'a> {
         let is_answer =
             |item: &String| item.is_empty() || item != "x" && label_value(item).is_some();
         let width = all.clone().next()?.len();
+        // Three or more of 0 and 1 repeat one, so they are no names even if some list is too short.
+        let may_differ = self.texts.is_empty() && self.lists.iter().any(|list| list.len() > 2);
         // Without a leading zero, `100` and `101` are more likely the numbers of tags.
         let are_numbers = self.lists.is_empty()
             && self.texts().all(|text| is_bits(text) && text.starts_with('1'));
-        (width > 1
+        ((may_differ || width > 1)
             && !are_numbers
-            && all.all(|list| list.len() == width && list.iter().all(is_answer)))
+            && all.all(|list| (may_differ || list.len() == width) && list.iter().all(is_answer)))
         .then_some(width)
     }
 }
 
-/// An example and the number of the `names` in which `mark` stands between other names, if that is
-/// so in at least half of those that have it.
-fn combinations<'a>(names: &'a HashSet<String>, mark: &str) -> Option<(&'a str, usize)> {
+/// An example and the number of the `names` in which `mark` stands beside another name, or has
+/// one on `both_sides`, if that is so in at least half of those that have it.
+fn combinations<'a>(
+    names: &'a HashSet<String>,
+    mark: &str,
+    both_sides: bool,
+) -> Option<(&'a str, usize)> {
     let parts = |name: &'a str| name.split(mark).map(str::trim).filter(|part| !part.is_empty());
     let marked: Vec<&str> =
         names.iter().map(String::as_str).filter(|name| parts(name).count() > 1).collect();
-    let combined =
-        || marked.iter().copied().filter(|name| parts(name).all(|part| names.contains(part)));
+    let combined = || {
+        marked.iter().copied().filter(|name| match both_sides {
+            true => parts(name).all(|part| names.contains(part)),
+            false => parts(name).any(|part| names.contains(part)),
+        })
+    };
     let count = combined().count();
     Some((combined().min()?, count)).filter(|_| 2 * count >= marked.len())
 }
