@@ -43,8 +43,8 @@ pub use encode::{
     Array, Block, BlockKind, BlockShape, Columns, Encoder, EncoderOptions, EncoderOutline,
     Features, Shape,
 };
-pub use error::{Error, Problem};
 pub use encode::{Embedder, EmbedderIdentity, EmbedderProgress, Pooling};
+pub use error::{Error, Problem};
 pub use hint::{Hint, Note, OptionName};
 pub use input_table::{Edit, Input, InputTable};
 pub use labels::{LabelCount, Labels};

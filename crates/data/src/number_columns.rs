@@ -1,6 +1,7 @@
 //! Joining numeric columns into one matrix, without widening or filling in more than it must.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use mlc_formats::{Numbers, Source};
 use mlc_matrix::{Dense, Rows, Sparse};
@@ -26,9 +27,14 @@ pub(crate) fn join(
     let Some(matrix) = matrix.filter(|matrix| matrix.cols() > 0) else {
         return join_own(rows, &columns);
     };
-    let in_place = |(at, column): (usize, &NumberColumn<'_>)| matches!(column, &NumberColumn::InMatrix(col) if col == at);
-    if columns.len() == matrix.cols() && columns.iter().enumerate().all(in_place) {
-        return matrix.into_owned();
+    let first = if let Some(&NumberColumn::InMatrix(first)) = columns.first() { first } else { 0 };
+    let is_at = |(at, column): (usize, &NumberColumn<'_>)| matches!(column, &NumberColumn::InMatrix(col) if col == at);
+    // Labels usually lie at one end, which leaves the features side by side.
+    if (first..).zip(&columns).all(is_at) {
+        return match columns.len() {
+            all if all == matrix.cols() => matrix.into_owned(),
+            width => column_range(&matrix, first..first + width),
+        };
     }
     let source = |column| match column {
         NumberColumn::InMatrix(col) => Source::Column(col),
@@ -36,6 +42,36 @@ pub(crate) fn join(
         own => Source::Values((0..rows).map(|row| own.get(row)).collect()),
     };
     matrix.rearranged(&columns.into_iter().map(source).collect::<Vec<_>>())
+}
+
+/// The columns `cols` of `matrix`. A sparse one has zeros past its width.
+pub(crate) fn column_range(matrix: &Numbers, cols: Range<usize>) -> Numbers {
+    match matrix {
+        Numbers::Sparse(sparse) => {
+            let mut offsets = vec![0];
+            let (mut indices, mut values) =
+                (Vec::with_capacity(sparse.stored()), Vec::with_capacity(sparse.stored()));
+            for (own_indices, own_values) in (0..sparse.rows()).map(|row| sparse.row(row)) {
+                let place = |col: usize| own_indices.partition_point(|&own| (own as usize) < col);
+                let kept = place(cols.start)..place(cols.end);
+                indices
+                    .extend(own_indices[kept.clone()].iter().map(|&col| col - cols.start as u32));
+                values.extend_from_slice(&own_values[kept]);
+                offsets.push(values.len());
+            }
+            let kept = Sparse::from_parts(cols.len(), offsets, indices, values);
+            Numbers::Sparse(kept.expect("part of a sorted row is sorted"))
+        }
+        Numbers::Dense(dense) => {
+            let mut kept = Dense::zeros(dense.rows(), cols.len());
+            let copy = |(row, cells): (usize, &mut [f64])| {
+                cells.copy_from_slice(&dense.row(row)[cols.clone()])
+            };
+            kept.par_rows_mut().enumerate().for_each(copy);
+            Numbers::Dense(kept)
+        }
+        Numbers::Single(_) => matrix.rearranged(&cols.map(Source::Column).collect::<Vec<_>>()),
+    }
 }
 
 fn join_own(rows: usize, columns: &[NumberColumn<'_>]) -> Numbers {

@@ -2,7 +2,6 @@
 
 use foldhash::HashMap;
 use mlc_formats::{Declared, Numbers, Table, counted};
-use mlc_matrix::Sparse;
 
 use crate::builder::DatasetBuilder;
 use crate::dataset::Dataset;
@@ -10,6 +9,7 @@ use crate::error::Fault;
 use crate::hint::Note;
 use crate::labels::Labels;
 use crate::limits;
+use crate::number_columns::column_range;
 use crate::options::ReadOptions;
 use crate::schema::Schema;
 
@@ -47,12 +47,10 @@ pub(super) fn read(
         _ if trained.is_some() || options.allow_unlabelled => builder,
         Declared::Broken(why) => return Err(Fault::new(why)),
         _ => {
-            {
-                let unused: String = table.notes().iter().map(|note| format!("; {note}")).collect();
-                return Err(Fault::new(format!(
-                    "there are no labels named like `Y` or `target`{unused}"
-                )));
-            };
+            let unused: String = table.notes().iter().map(|note| format!("; {note}")).collect();
+            return Err(Fault::new(format!(
+                "there are no labels named like `Y` or `target`{unused}"
+            )));
         }
     };
     builder.schema.untagged = options.untagged.or_else(|| trained?.untagged);
@@ -86,19 +84,13 @@ fn refuse_names(options: &ReadOptions) -> Result<(), Fault> {
 
 /// The `width` columns from `first` on, with a note on the values outside them.
 fn window(block: &Numbers, first: u8, width: usize, notes: &mut Vec<Note>) -> Numbers {
-    let (mut sparse, mut entries, mut unseen) = (Sparse::new(width), Vec::new(), 0);
-    for row in 0..block.rows() {
-        block.for_each_in_row(row, |col, value| match col.wrapping_sub(first.into()) {
-            col if col < width => entries.push((col as u32, value)),
-            _ => unseen += 1,
-        });
-        sparse.push_row(entries.drain(..));
-    }
+    let kept = column_range(block, usize::from(first)..usize::from(first) + width);
+    let unseen = block.count_stored(|_| true) - kept.count_stored(|_| true);
     if unseen > 0 {
         let values = counted(unseen, "value");
         notes.push(Note::new(format!("left out {values} of features that training never saw")));
     }
-    Numbers::Sparse(sparse)
+    kept
 }
 
 /// The labels are the numbers that occur, or all `count` that a header allows.

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use mlc_formats::Cell;
 
+use super::number::Reading;
 use crate::schema::DateOrder;
 
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
@@ -48,6 +49,20 @@ impl DateReading {
             Cell::Text(text) => Self::of(text),
             number => compact_date(number.as_f64()?).map(Self::certain),
         }
+    }
+
+    /// Like [`Self::of_cell`], in a column that is known to hold dates. A number there may also be a
+    /// spreadsheet's day from 1954 to 2064, or a Unix time in seconds or a smaller unit.
+    pub(crate) fn among_dates(cell: &Cell<'_>) -> Option<Self> {
+        /// A spreadsheet's number for 1970-01-01.
+        const EPOCH_DAY: f64 = 25_569.0;
+        Self::of_cell(cell).or_else(|| {
+            let number = Reading::of_cell(cell)?.any();
+            let mut unix = [1.0, 1e3, 1e6, 1e9].into_iter().map(|per_second| number / per_second);
+            let day = (2e4..6e4).contains(&number).then(|| ((number - EPOCH_DAY) * DAY).round());
+            let seconds = day.or_else(|| unix.find(|seconds| (1e8..5e9).contains(seconds)))?;
+            Some(Self { day_first: Some(seconds), month_first: Some(seconds) })
+        })
     }
 
     /// Reads `2024-01-31T09:30Z`, `20240131`, `31/1/24 9:30 PM`, `Jan 2024`, `09:30` and the like.

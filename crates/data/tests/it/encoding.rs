@@ -81,10 +81,11 @@ fn text_is_sublinear_tf_idf_of_words_and_pairs() {
 
 #[test]
 fn one_block_never_changes_another() {
-    let all = encoded(&read(tickets(), "--tags tags"));
+    let all = encoded(&read(tickets(), "--tags tags --ignore opened"));
     let kinds: Vec<_> = all.blocks.iter().map(|block| block.kind).collect();
     assert_eq!(kinds, [BlockKind::Numeric, BlockKind::OneHot, BlockKind::Text]);
-    let without = |flags| encoded(&read(tickets(), &format!("--tags tags {flags}"))).blocks;
+    let without =
+        |flags| encoded(&read(tickets(), &format!("--tags tags --ignore opened {flags}"))).blocks;
     assert_eq!(without("--ignore subject"), all.blocks[..2]);
     assert_eq!(without("--ignore seats --ignore spend"), all.blocks[1..]);
 }

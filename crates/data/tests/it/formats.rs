@@ -134,6 +134,6 @@ fn mat_variables_are_paired_by_name_and_turned_upright() {
     assert_refused(
         mat(&[features, ("other", DOUBLE, [1, 1], &[&[1.]])]),
         "",
-        &["`other` (1 × 1)", "target"],
+        &["`other`", "target"],
     );
 }

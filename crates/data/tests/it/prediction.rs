@@ -11,6 +11,9 @@ fn one_row_in_another_layout_encodes_as_it_did_in_training() {
     let (data, features) = read_for(&training, new).unwrap();
     assert_eq!(features, encoded(&training).select_rows(&[0]));
     assert_eq!((ids(&data), data.labels().cols()), (vec!["007".to_owned()], 0));
+    for number in ["45322", "1706659200", "1706659200000"] {
+        assert_eq!(read_for(&training, &new.replace("31.1.2024", number)).unwrap().1, features);
+    }
     let undated = read_for(&training, &new.replace("Opened", "Other")).unwrap().0;
     assert!(undated.notes()[0].text.contains("`opened`"));
 }

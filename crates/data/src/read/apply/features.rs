@@ -135,7 +135,7 @@ pub(super) fn answer_words(field: &Field<'_>) -> Arc<[String]> {
 fn dates<'t>(field: &Field<'_>, order: DateOrder) -> (Values<'t>, Option<Note>) {
     let (mut dates, mut strays) = (vec![f64::NAN; field.rows()], Vec::new());
     for (row, cell) in field.filled() {
-        match DateReading::of_cell(&cell) {
+        match DateReading::among_dates(&cell) {
             Some(date) => dates[row] = date.value(order),
             None if cell.as_str().is_some_and(is_missing) => {}
             None => strays.push(row),

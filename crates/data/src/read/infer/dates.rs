@@ -43,13 +43,8 @@ pub(super) fn in_order(field: &Field<'_>, trained: DateOrder) -> Guess {
 /// The order that some date allows alone. If none does, the dates that depend on it are the error.
 fn shown_order(field: &Field<'_>) -> Result<DateOrder, Vec<(usize, DateReading)>> {
     // A date that starts with its year is never in doubt.
-    let may_depend = |cell: &Cell<'_>| {
-        cell.as_str().is_some_and(|text| {
-            text.as_bytes().get(4) != Some(&b'-')
-                || text.as_bytes().get(1) == Some(&b'-')
-                || text.as_bytes().get(2) == Some(&b'-')
-        })
-    };
+    let starts_with_year = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count() >= 4;
+    let may_depend = |cell: &Cell<'_>| cell.as_str().is_some_and(|text| !starts_with_year(text));
     let mut doubtful = Vec::new();
     for (row, cell) in field.filled().filter(|(_, cell)| may_depend(cell)) {
         match DateReading::of_cell(&cell) {

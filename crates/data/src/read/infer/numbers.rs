@@ -93,7 +93,7 @@ fn leaves_out_zeros(values: impl Iterator<Item = f64> + Clone, field: &Field<'_>
     let blanks = rows - counts.values().sum::<usize>();
     let ones = counts.remove(&1.0_f64.to_bits()).unwrap_or(0);
     // Ratings with gaps are spread evenly, or peak above 1.
-    let fall_from_one = counts.values().all(|&count| 5 * count <= 4 * ones) && 5 * blanks >= rows;
+    let fall_from_one = counts.values().all(|&count| 3 * count <= 2 * ones) && blanks >= ones;
     blanks > 0
         && (counts.len() + ones.min(1) == 1 && rows >= ENOUGH_ROWS / 2
             || ones >= 5 && fall_from_one)

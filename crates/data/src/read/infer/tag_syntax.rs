@@ -302,9 +302,8 @@ impl<'a> Sample<'a> {
         let rows: usize = self.texts.iter().map(|(_, rows)| rows).sum();
         let is_sentence = |text: &&str| {
             let is_long = |piece: &String| piece.split(' ').count() > 6;
-            text.contains(char::is_uppercase)
-                && (text.ends_with(['.', '?', '!']) && text.contains(' ')
-                    || pieces(text, syntax).iter().any(is_long))
+            text.ends_with(['.', '?', '!']) && text.contains(' ')
+                || pieces(text, syntax).iter().any(is_long)
         };
         let sentences: Vec<&str> = self.texts().filter(is_sentence).collect();
         if sentences.len() >= 20
