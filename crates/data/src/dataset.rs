@@ -10,7 +10,7 @@ use mlc_matrix::{Dense, Rows};
 use crate::error::Error;
 use crate::hint::Note;
 use crate::labels::Labels;
-use crate::schema::{Column, ColumnKind, Schema};
+use crate::schema::{Column, ColumnKind, Schema, Untagged};
 use crate::typed_table::{Category, TypedTable, pick};
 
 /// A table of numbers, categories, text, dates and vectors, with yes/no/unknown labels.
@@ -211,6 +211,22 @@ impl Dataset {
             .retain(|column| !matches!(column.kind, ColumnKind::Label | ColumnKind::Tags));
         (schema.labels, origin.labels_are_listed) = (names, false);
         Ok(Self { labels, ..self })
+    }
+
+    /// The same data, with `untagged` as the meaning of each row that has no positive label.
+    #[must_use]
+    pub fn with_untagged(mut self, untagged: Untagged) -> Self {
+        let mut labels = Labels::new(self.labels.cols());
+        for row in 0..self.rows() {
+            match self.labels.listed(row) {
+                _ if self.labels.positives(row).is_empty() => {
+                    labels.push_row([], untagged == Untagged::Unknown)
+                }
+                (cells, rest_is_unknown) => labels.push_row(cells, rest_is_unknown),
+            }
+        }
+        Arc::make_mut(&mut self.schema).untagged = Some(untagged);
+        Self { labels, ..self }
     }
 
     /// The same data with other names for its labels.

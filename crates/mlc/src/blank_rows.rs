@@ -30,7 +30,9 @@ pub(crate) fn check(
     let (tagged, mut blank): (Vec<_>, Vec<_>) =
         (0..data.rows()).partition(|&row| labels.is_labelled(row));
     // Whoever writes "no tags" in some rows does not mean it by a blank.
-    if blank.len() < FEWEST_ROWS || tagged.iter().any(|&row| labels.positives(row).is_empty()) {
+    let is_stray = |row: usize| data.schema().has_ticks() && labels.unknown_in_row(row) > 0;
+    let says_none = |&row: &usize| labels.positives(row).is_empty() && !is_stray(row);
+    if blank.len() < FEWEST_ROWS || tagged.iter().any(says_none) {
         return Ok(());
     }
     let blank_count = blank.len();

@@ -100,7 +100,18 @@ pub fn train(data: &Dataset, method: &Method, options: &FitOptions<'_>) -> Resul
     }
     if rows.len() < data.rows() {
         if !options.blanks_are_unknown && data.schema().untagged().is_none() {
-            blank_rows::check(data, &encoder, &features, options.seed)?;
+            match blank_rows::check(data, &encoder, &features, options.seed) {
+                // A sheet of ticks has no other way to say that a row has none of the labels.
+                Err(Error::BlankRows { rows, .. }) if data.schema().has_ticks() => {
+                    let settled = data.clone().with_untagged(mlc_data::Untagged::Negative);
+                    let mut trained = train(&settled, method, options)?;
+                    trained.model.description.notes.push(format!(
+                        "Rows with no tick that were read as having no label, since their features differ from the others': {rows}."
+                    ));
+                    return Ok(trained);
+                }
+                checked => checked?,
+            }
         }
         features = features.select_rows(&rows);
     }

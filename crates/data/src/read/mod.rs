@@ -22,9 +22,9 @@ use mlc_formats::{Table, counted};
 use crate::dataset::Dataset;
 use crate::error::{Error, Fault};
 use crate::hint::Note;
-use crate::labels::Labels;
+
 use crate::options::ReadOptions;
-use crate::schema::{Schema, Untagged};
+use crate::schema::Schema;
 
 pub use self::predictions::Predictions;
 pub(crate) use self::tag_cell::NO_TAGS;
@@ -127,7 +127,7 @@ fn read(table: &Table, options: &ReadOptions, trained: Option<&Schema>) -> Resul
         }
     }
     if let Some(untagged) = data.schema.untagged {
-        data.labels = with_untagged(&data.labels, untagged);
+        data = data.with_untagged(untagged);
     }
     let origin = Arc::make_mut(&mut data.origin);
     origin.notes.splice(..0, notes);
@@ -151,17 +151,4 @@ fn read_rows(
         _ => named::read(table, options, trained),
     };
     Ok(builder.map_err(|fault| fault.in_table(table))?.assemble(table.rows()))
-}
-
-fn with_untagged(labels: &Labels, untagged: Untagged) -> Labels {
-    let mut settled = Labels::new(labels.cols());
-    for row in 0..labels.rows() {
-        match labels.listed(row) {
-            _ if labels.positives(row).is_empty() => {
-                settled.push_row([], untagged == Untagged::Unknown)
-            }
-            (cells, rest_is_unknown) => settled.push_row(cells, rest_is_unknown),
-        }
-    }
-    settled
 }

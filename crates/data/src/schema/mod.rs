@@ -24,7 +24,7 @@ pub struct Schema {
     pub(crate) labels: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) tags: TagSyntax,
-    /// Whether a blank label cell beside a filled one says no. `None` if there was no such blank.
+    /// Whether a blank label cell beside a yes says no. `None` if there was no such blank.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) ticks: Option<bool>,
     #[serde(skip_serializing_if = "is_default")]
@@ -58,6 +58,11 @@ impl Schema {
     /// What a row with no positive label means, if the options said so.
     pub fn untagged(&self) -> Option<Untagged> {
         self.untagged
+    }
+
+    /// Whether the label columns hold ticks, so that a blank beside one says no.
+    pub fn has_ticks(&self) -> bool {
+        self.ticks == Some(true)
     }
 
     /// Whether the file had a row for each tag, and rows that differ only in their tag are one.

@@ -11,7 +11,7 @@ use crate::labels::Labels;
 use crate::read::fields::Field;
 use crate::spelling::{is_missing, label_value};
 
-/// The labels in `fields`. Among `ticks`, a blank says no if its row has a yes or a no.
+/// The labels in `fields`. Among `ticks`, a blank says no if its row has a yes.
 pub(super) fn read(table: &Table, fields: &[&Field<'_>], ticks: bool) -> Result<Labels, Fault> {
     let in_block = InBlock::new(table, fields)?;
     let read_rows = |rows: Range<usize>| match &in_block {
@@ -49,7 +49,7 @@ fn read_cells(
                 _ => answer(field.cell(row)).ok_or_else(|| not_an_answer(field, row))?,
             };
         }
-        if ticks && cells.iter().any(Option::is_some) {
+        if ticks && cells.contains(&Some(true)) {
             let unknown = cells.iter_mut().zip(fields).filter(|(cell, _)| cell.is_none());
             unknown
                 .filter(|(_, field)| field.cell(row).is_null())

@@ -67,7 +67,7 @@ pub(super) fn apply<'t>(
     };
     let (labels, values) = rayon::join(
         || match tag_fields[..] {
-            [] => label_columns::read(table, &label_fields, schema.ticks == Some(true))
+            [] => label_columns::read(table, &label_fields, schema.has_ticks())
                 .map(|labels| (None, labels)),
             _ => read_tags(&tag_fields, &schema.tags, known)
                 .map(|(names, labels)| (Some(names), labels)),
@@ -78,7 +78,7 @@ pub(super) fn apply<'t>(
 
     let mut origin = Origin { labels_are_listed: tag_names.is_some(), ..Origin::default() };
     schema.labels = tag_names.unwrap_or(schema.labels);
-    if schema.ticks == Some(true) && !label_fields.is_empty() {
+    if schema.has_ticks() && !label_fields.is_empty() {
         origin.notes.push(Note::new(
             "hardly any label cell says no, so a blank beside a tick was read as no",
         ));
