@@ -58,7 +58,7 @@ fn the_cache_changes_no_byte_and_can_be_turned_off() {
 #[test]
 fn a_model_takes_its_encoder_from_anywhere_but_no_other() {
     let scratch = with_texts();
-    let said = run(&scratch, 0, &format!("{TRAIN} --embedder bert --method binary-relevance"));
+    let said = run(&scratch, 0, &format!("{TRAIN} --embedder bert --method br"));
     assert_mentions(&said.stderr, "checksum 1b938b019ce2");
     let predict = "predict model.mlc notes.csv --scores";
     let before = run(&scratch, 0, predict).stdout;
@@ -70,6 +70,7 @@ fn a_model_takes_its_encoder_from_anywhere_but_no_other() {
     run(&scratch, 0, "evaluate model.mlc notes.csv --embedder moved");
     let refusal = run(&scratch, 1, &format!("{predict} --embedder roberta")).stderr;
     assert_mentions(&refusal, "is not the encoder that was used before");
+    assert_mentions(&refusal, "use --embedder");
 }
 
 #[test]
