@@ -106,6 +106,7 @@ impl Error {
         let untagged = |purpose, value| Hint::new(purpose, OptionName::Untagged).with_value(value);
         let negative = || untagged("if blank rows have no tags", "negative");
         match self {
+            Self::Data(error) => error.hints().to_vec(),
             Self::BlankRows { .. } => {
                 vec![negative(), untagged("if they are not tagged yet", "unknown")]
             }
