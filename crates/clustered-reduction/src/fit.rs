@@ -69,6 +69,9 @@ impl ReductionParams {
         if cells.rows() != rows {
             return Err(Error::Shape { what: "rows of labels", got: cells.rows(), want: rows });
         }
+        if let Some(got) = self.row_groups.as_ref().map(Vec::len).filter(|&got| got != rows) {
+            return Err(Error::Shape { what: "row groups", got, want: rows });
+        }
         for (count, what) in [(rows, "rows"), (cols, "features"), (cells.cols(), "labels")] {
             if count == 0 {
                 return Err(Error::Empty(what));
@@ -131,7 +134,7 @@ fn least_squares(
             (Moments::of(working, targets, &rows), ridge, shape)
         }
         (ridge, shape) => {
-            let folds = Folds::new(working, targets, params.seed);
+            let folds = Folds::new(working, targets, params);
             let ridge = ridge.unwrap_or_else(|| folds.choose_ridge());
             let sizes = (features.cols(), targets.labels());
             let shape =

@@ -47,7 +47,7 @@ impl Margin<'_> {
     pub(crate) fn choose_ridge(self, start: &Biased) -> f64 {
         let mut training = self.cells.clone();
         let mut held_out = Dense::filled(training.rows(), training.cols(), None);
-        for &row in &fold_rows(training.rows(), self.params.seed)[0] {
+        for &row in &fold_rows(training.rows(), self.params)[0] {
             training.row_mut(row).swap_with_slice(held_out.row_mut(row));
         }
         let params = &ReductionParams { max_iterations: TRIAL_SWEEPS, ..self.params.clone() };

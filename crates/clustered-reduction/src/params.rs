@@ -48,6 +48,9 @@ pub struct ReductionParams {
     pub tolerance: f64,
     /// Fixes the starts and the folds. Default 0.
     pub seed: u64,
+    /// A number for each row. Cross-validation holds out rows of one number together.
+    /// By default every row stands alone.
+    pub row_groups: Option<Vec<u32>>,
 }
 
 impl Default for ReductionParams {
@@ -62,6 +65,7 @@ impl Default for ReductionParams {
             max_iterations: 50,
             tolerance: 1e-6,
             seed: 0,
+            row_groups: None,
         }
     }
 }

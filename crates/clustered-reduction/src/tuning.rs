@@ -26,8 +26,14 @@ const RIDGE_STEPS: usize = 12;
 const RIDGE_ROWS: f64 = 500.0;
 
 /// The rows of each fold.
-pub(crate) fn fold_rows(rows: usize, seed: u64) -> Vec<Vec<usize>> {
-    members(&dealt(rows, FOLDS, &mut ChaCha8Rng::seed_from_u64(seed)), FOLDS)
+pub(crate) fn fold_rows(rows: usize, params: &ReductionParams) -> Vec<Vec<usize>> {
+    let groups = params.row_groups.clone().unwrap_or_else(|| (0..rows as u32).collect());
+    let mut distinct = groups.clone();
+    distinct.sort_unstable();
+    distinct.dedup();
+    let folds = dealt(distinct.len(), FOLDS, &mut ChaCha8Rng::seed_from_u64(params.seed));
+    let fold_of = |group: &u32| folds[distinct.partition_point(|other| other < group)];
+    members(&Vec::from_iter(groups.iter().map(fold_of)), FOLDS)
 }
 
 /// Walks from `start` by factors of [`RIDGE_STEP`], down or else up, while `error` falls.
@@ -61,8 +67,8 @@ struct Candidate {
 }
 
 impl Folds {
-    pub(crate) fn new(features: &Centred<'_>, targets: &Targets, seed: u64) -> Self {
-        let folds = fold_rows(features.rows(), seed);
+    pub(crate) fn new(features: &Centred<'_>, targets: &Targets, params: &ReductionParams) -> Self {
+        let folds = fold_rows(features.rows(), params);
         let held_out: Vec<_> =
             folds.par_iter().map(|rows| Moments::of(features, targets, rows)).collect();
         let all = held_out[1..].iter().fold(held_out[0].clone(), |all, fold| all.plus(1.0, fold));

@@ -13,7 +13,7 @@ use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::learner::projection::Projection;
 use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
-use crate::{Error, MethodInfo, Origin};
+use crate::{Error, Folds, MethodInfo, Origin};
 
 pub(super) const CLUSTERED_REDUCTION: Entry<ClusteredReductionParams> = Entry {
     info: MethodInfo {
@@ -135,6 +135,7 @@ impl ClusteredReductionParams {
             max_iterations,
             tolerance,
             seed,
+            row_groups: None,
         }
     }
 }
@@ -187,8 +188,9 @@ impl ClusteredReductionParams {
             task.labels.cols(),
             task.labels.to_dense().as_slice(),
         );
-        let model =
-            self.seeded(task.seed).fit(&*task.features.joined(), &labels).map_err(translate)?;
+        let params =
+            ReductionParams { row_groups: row_groups(task.folds), ..self.seeded(task.seed) };
+        let model = params.fit(&*task.features.joined(), &labels).map_err(translate)?;
         let fitted = Fitted::new(Coefficients::of(&model), Rule::threshold(f32::MIN_POSITIVE));
         Ok(Fitted { notes: notes(&model, task), ..fitted })
     }
@@ -221,6 +223,18 @@ impl Learner for JiYeParams {
     fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
         self.one_group().load(archive, shape)
     }
+}
+
+/// The groups of rows, or five periods if they are in time order; `None` if there are fewer.
+fn row_groups(folds: &Folds) -> Option<Vec<u32>> {
+    let mut groups = folds.groups().to_vec();
+    if folds.in_time_order() {
+        groups.fill(0);
+        for (period, split) in (1..).zip(folds.splits(4)) {
+            split.test.iter().for_each(|&row| groups[row] = period);
+        }
+    }
+    groups.contains(&4).then_some(groups)
 }
 
 fn translate(error: reduction::Error) -> Error {
@@ -311,6 +325,8 @@ mod tests {
         let labels =
             mlc_data::Labels::from_fn(200, 4, |i, label| Some(features[(i, 5 - label % 2)] > 0.0));
         let data = Dataset::from_rows(features.into(), labels).unwrap();
+        let params =
+            ReductionParams { row_groups: row_groups(task.folds), ..self.seeded(task.seed) };
         let model = Model::fit(&data, &"clustered-reduction".parse().unwrap()).unwrap();
         let (labels, features) = (data.label_names(), model.encoder().feature_names());
         assert!(model.notes()[0].starts_with("Label groups: 2. Rank: 1."));
@@ -325,6 +341,8 @@ mod tests {
     fn sparse_rows_score_as_in_the_library() {
         let data =
             synthetic(&SyntheticParams { features: 400, sparse: true, ..Default::default() });
+        let params =
+            ReductionParams { row_groups: row_groups(task.folds), ..self.seeded(task.seed) };
         let model = Model::fit(&data, &Method::JiYe(JiYeParams::default())).unwrap();
         let features = model.encoder().encode(&data).unwrap();
         let labels = DMatrix::from_row_slice(data.rows(), 6, data.labels().to_dense().as_slice());

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use mlc_data::Labels;
 use mlc_linear::{LinearModel, LogisticOptions, LogisticParams, Stop};
 use mlc_matrix::{Dense, Rows, chunk_len, simd};
+use mlc_splits::Split;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -69,7 +70,7 @@ impl LogisticSettings {
         params.cost = match self.cost {
             Some(cost) => cost,
             None => {
-                let cost = Trial::new(rows, targets, task.seed).best_cost(&params, task)?;
+                let cost = Trial::new(rows, targets, task).best_cost(&params, task)?;
                 notes.push(format!("The `cost` chosen on held-out rows is {cost}."));
                 cost
             }
@@ -151,19 +152,30 @@ impl Trial {
     const MOST_FITS: usize = 16;
     const FOLDS: usize = 4;
 
-    fn new(rows: &Rows, targets: &Labels, seed: u64) -> Self {
+    fn new(rows: &Rows, targets: &Labels, task: &Task<'_>) -> Self {
         let mut sample: Vec<usize> = (0..rows.rows()).collect();
-        sample.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+        sample.shuffle(&mut ChaCha8Rng::seed_from_u64(task.seed));
         sample.truncate(Self::MOST_ROWS);
         let (counts, mut chosen) = (targets.counts(), Vec::from_iter(0..targets.cols()));
         chosen.sort_by_key(|&target| Reverse(counts[target].no.min(counts[target].yes)));
 
+        // Groups are numbered as they come in the sample, so the remainder deals them at random.
+        let folds = task.folds.select_rows(&sample);
+        let by_time = folds.in_time_order().then(|| folds.holdout(0.25, None).ok()).flatten();
         let fits = Self::MOST_FITS.min(Self::FOLDS * chosen.len());
         let [seen, held_out] = [false, true].map(|wants_held_out| {
             Dense::from_fn(sample.len(), fits, |row, fit| {
                 let (repeat, rank) = (fit / chosen.len(), fit % chosen.len());
-                let is_held_out = (row + repeat + rank) % Self::FOLDS == 0;
-                targets[(sample[row], chosen[rank])].filter(|_| is_held_out == wants_held_out)
+                let is_wanted = match &by_time {
+                    Some(Split { train, test }) => {
+                        (if wants_held_out { test } else { train }).binary_search(&row).is_ok()
+                    }
+                    None => {
+                        let turn = folds.groups()[row] as usize + repeat + rank;
+                        turn.is_multiple_of(Self::FOLDS) == wants_held_out
+                    }
+                };
+                targets[(sample[row], chosen[rank])].filter(|_| is_wanted)
             })
         });
         Self { rows: rows.select_rows(&sample), seen, held_out }

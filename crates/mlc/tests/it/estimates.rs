@@ -191,6 +191,40 @@ fn equal_rows_of_a_table_of_few_values_are_not_copies() {
 }
 
 #[test]
+fn with_groups_the_estimate_is_for_new_groups() {
+    let mut world = World::new(11);
+    let options = ReadOptions { group: Some("first".into()), ..tags_and(Some(Untagged::Negative)) };
+    let mut customers = |count, each| {
+        let typical = dataset(world.draw_with(count, 1.5, -1.8));
+        sheet(&world.repeat(&typical, each, 0.45), |row| format!("C-{}", row / each), &options)
+    };
+    let (data, new) = (customers(200, 6), customers(2000, 1));
+    assert_honest(&fit(&data), &new);
+    assert_honest(&fit_tuned(&data, "ml-knn"), &new);
+}
+
+#[test]
+fn with_time_the_estimate_is_for_later_rows() {
+    // Every 40 rows bring a topic of their own, which tells its tags to those who have met it.
+    let mut world = World::new(12);
+    let topics = dataset(world.draw_with(100, 1.0, -1.0));
+    let options = ReadOptions { time: Some("first".into()), ..tags_and(Some(Untagged::Negative)) };
+    let all = sheet(&world.repeat(&topics, 40, 0.4), |row| (row / 40).to_string(), &options);
+    let past = all.select_rows(&Vec::from_iter((0..2000).step_by(2)));
+    let trained = mlc::train(&past, &Method::default(), &FitOptions::default()).unwrap();
+    assert_eq!(trained.held_out.unwrap().rows, Vec::from_iter(340..1000));
+
+    let actual = micro_f1(&trained.model, &all.select_rows(&Vec::from_iter(2000..4000)));
+    let plain = FitOptions { plain_folds: true, ..Default::default() };
+    let naive = Model::fit_with(&past, &Method::default(), &plain).unwrap().estimate().unwrap();
+    let estimate = trained.model.estimate().unwrap().micro_f1;
+    assert!(
+        (estimate - actual).abs() < 0.1 && naive.micro_f1 > actual + 0.3,
+        "{estimate}, {actual}"
+    );
+}
+
+#[test]
 fn random_labels_cannot_be_predicted_even_if_rows_repeat_with_them() {
     for (seed, times) in [(0, 1), (1, 1), (2, 3), (3, 3), (4, 2)] {
         let mut world = World::new(seed);
