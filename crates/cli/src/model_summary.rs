@@ -4,7 +4,7 @@ use mlc::metrics::Metric;
 use mlc::{Estimate, Missing, Model, Target};
 use serde_json::{Map, Value, json};
 
-use crate::console::counted;
+use crate::console::{counted, listed};
 
 /// What training found or assumed, a sentence each.
 pub(crate) fn notes(model: &Model) -> Vec<String> {
@@ -41,25 +41,26 @@ fn describe_missing(missing: Missing, one_tag: bool) -> String {
 }
 
 /// The held-out metrics, that of `target` first, and how far to trust them.
-pub(crate) fn estimate(model: &Model, target: Target) -> Vec<String> {
+pub(crate) fn estimate(model: &Model, target: Target) -> Option<String> {
     let mut metrics = vec![Metric::MicroF1, Metric::MacroF1, Metric::ExampleF1];
     metrics.retain(|&metric| metric != target.metric());
     metrics.insert(0, target.metric());
-    let describe =
-        |metric: Metric| Some(format!("{} {:.3}", metric.title(), model.held_out(metric)?));
-    let Some(values) = metrics.into_iter().map(describe).collect::<Option<Vec<_>>>() else {
-        return Vec::new();
+    let describe = |metric: Metric| {
+        let interval = match model.estimate() {
+            Some(Estimate { interval: [low, high], .. }) if metric == Metric::MicroF1 => {
+                format!(" (95% interval {low:.3} to {high:.3})")
+            }
+            _ => String::new(),
+        };
+        Some(format!("{} {:.3}{interval}", metric.title(), model.held_out(metric)?))
     };
-    let mut lines = vec![format!("Held-out estimate: {}.", values.join(", "))];
-    if let Some(Estimate { interval: [low, high], baseline, rows, .. }) = model.estimate() {
+    let values = metrics.into_iter().map(describe).collect::<Option<Vec<_>>>()?.join(", ");
+    let context = model.estimate().map(|Estimate { baseline, rows, .. }| {
         let is_later = model.training().is_some_and(|training| training.in_time_order);
         let rows = counted(rows, if is_later { "later row" } else { "row" });
-        lines.push(format!(
-            "  On {rows}, the 95% interval of micro-F1 is {low:.3} to {high:.3}. \
-             Always choosing the commonest tags scores {baseline:.3}."
-        ));
-    }
-    lines
+        format!(", on {rows}. Always choosing the commonest tags scores {baseline:.3}")
+    });
+    Some(format!("Held-out estimate: {values}{}.", context.unwrap_or_default()))
 }
 
 pub(crate) fn to_text(model: &Model) -> String {
@@ -74,7 +75,7 @@ pub(crate) fn to_text(model: &Model) -> String {
             rows.unwrap_or_default()
         ),
         format!("Settings: {}", Vec::from_iter(settings).join(" ")),
-        format!("Labels: {}", crate::console::listed(names.iter())),
+        format!("Labels: {}", listed(names.iter())),
         "Columns:".to_owned(),
     ];
     lines.extend(model.encoder().describe().iter().map(|group| format!("  {group}")));

@@ -143,8 +143,11 @@ fn a_label_that_never_varies_is_predicted_so() {
 #[test]
 fn labels_that_are_all_alike_still_train() {
     for_each_case(|method, train, new| {
-        let always = fit_and_predict(method, &relabelled(train, |_, _, _| Some(true)), new);
-        assert!(always.labels.as_slice().iter().all(|&chosen| chosen), "{method}");
+        let only_yes = Model::fit(&relabelled(train, |_, _, _| Some(true)), method);
+        assert!(matches!(only_yes, Err(mlc::Error::OnlyYes { .. })), "{method}");
+        let but_one = relabelled(train, |_, label, _| Some(label > 0));
+        let always = fit_and_predict(method, &but_one, new);
+        assert!(always.labels.iter_rows().all(|chosen| !chosen[1..].contains(&false)), "{method}");
         let never = fit_and_predict(method, &relabelled(train, |_, _, _| Some(false)), new);
         assert_eq!(never.scores.rows(), ROWS, "{method}");
     });

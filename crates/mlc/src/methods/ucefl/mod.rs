@@ -161,7 +161,9 @@ impl Learner for UceflParams {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        Projection::fit(task, |task| self.fit_narrow(task))
+        let is_sparse = || task.features.joined().is_sparse();
+        let binarise = self.binarise.unwrap_or_else(is_sparse);
+        Projection::fit(task, |task| self.fit_narrow(task, binarise))
     }
 
     fn load(&self, archive: &Reader<'_>, shape: &ModelShape) -> Result<Box<dyn Scorer>, Error> {
@@ -170,10 +172,9 @@ impl Learner for UceflParams {
 }
 
 impl UceflParams {
-    fn fit_narrow(&self, task: &Task<'_>) -> Result<Fitted, Error> {
+    fn fit_narrow(&self, task: &Task<'_>, binarise: bool) -> Result<Fitted, Error> {
         let (rows, labels) = (task.features.joined().into_owned(), task.positives());
         let positives = sparse_positives(task.labels);
-        let binarise = self.binarise.unwrap_or(rows.is_sparse());
         let expand = |basis: &Rows| {
             let similarity = self.similarity.between(&labels, basis, self.epsilon)?;
             Ok::<_, Error>(Expansions::new(&positives, &similarity, binarise))
