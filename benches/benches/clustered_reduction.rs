@@ -1,7 +1,7 @@
 //! The exact solver beside the paper's penalty solver, and what tuning and a hinge loss add.
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use mlc::clustered_reduction::{DMatrix, Loss, ReductionParams, Solver};
+use mlc_clustered_reduction::{DMatrix, Loss, ReductionParams, Solver};
 
 fn solvers(criterion: &mut Criterion) {
     let features = DMatrix::from_fn(300, 68, |i, j| ((i * (j + 1)) as f64 * 1.7).sin());

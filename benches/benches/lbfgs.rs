@@ -1,7 +1,7 @@
 //! The cost of an L-BFGS iteration when the objective itself costs almost nothing.
 
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
-use mlc::lbfgs::Lbfgs;
+use mlc_lbfgs::Lbfgs;
 
 /// A bowl too badly conditioned to be solved within the iterations timed.
 fn bowl(curvatures: &[f32], x: &[f32], gradient: &mut [f32]) -> f64 {

@@ -2,10 +2,10 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use mlc::data::{SyntheticParams, synthetic};
-use mlc::linear::{
+use mlc::matrix::{Dense, simd};
+use mlc_linear::{
     CrossProduct, LogisticParams, Variable, accelerated_proximal_gradient, largest_eigenvalue,
 };
-use mlc::matrix::{Dense, simd};
 
 const SHAPES: [(&str, SyntheticParams); 4] = [
     ("dense", shape(2_000, 300, 6, false)),

@@ -1,8 +1,8 @@
 //! One loss and gradient of uCeFL's network.
 
 use criterion::Criterion;
-use mlc::nn::{Input, Network, Objective};
 use mlc_benches::{dense_and_sparse, encoded};
+use mlc_nn::{Input, Network, Objective};
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();

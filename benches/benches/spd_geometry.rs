@@ -1,8 +1,8 @@
 //! The similarity of all pairs of labels.
 
 use criterion::Criterion;
-use mlc::spd_geometry::{Metric, group_similarity};
 use mlc_benches::{dense_and_sparse, encoded, rows_by_label};
+use mlc_spd_geometry::{Metric, group_similarity};
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use mlc::data::{Dataset, Encoder, ReadOptions};
-use mlc::lbfgs::Lbfgs;
-use mlc::linear::{LogisticOptions, LogisticParams};
 use mlc::metrics::{self, Metric};
-use mlc::spd_geometry::{self, group_similarity};
 use mlc::{Method, Model};
 use mlc_benches::{encoded, rows_by_label};
+use mlc_lbfgs::Lbfgs;
+use mlc_linear::{LogisticOptions, LogisticParams};
+use mlc_spd_geometry::{self, group_similarity};
 
 use crate::rosenbrock::{MEMORY, describe, start, target, valley};
 use crate::timing::{Outcome, best_time};

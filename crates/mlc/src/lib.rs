@@ -46,14 +46,7 @@ pub use tagging::{SurePrediction, TagOptions, TagSummary, TaggedRow, Tagging, ta
 pub use training::{FitOptions, Trained, train};
 pub use truth::truth_row;
 
-pub use mlc_clustered_reduction as clustered_reduction;
 pub use mlc_data as data;
 pub use mlc_eval_metrics as metrics;
-pub use mlc_label_tree as label_tree;
-pub use mlc_lbfgs as lbfgs;
-pub use mlc_linear as linear;
 pub use mlc_matrix as matrix;
-pub use mlc_nn as nn;
-pub use mlc_spd_geometry as spd_geometry;
 pub use mlc_splits as splits;
-pub use mlc_trees as trees;

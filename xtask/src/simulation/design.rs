@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use mlc::clustered_reduction::DMatrix;
+use mlc_clustered_reduction::DMatrix;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

@@ -7,7 +7,7 @@ mod runs;
 use std::time::Instant;
 
 use anyhow::Result;
-use mlc::clustered_reduction::Solver;
+use mlc_clustered_reduction::Solver;
 use mlc_experiment::{Cell, Document, Table};
 
 use design::{NOISE_FLOOR, Pattern};

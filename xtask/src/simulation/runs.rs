@@ -1,7 +1,7 @@
 //! Repeated fits on one pattern.
 
 use anyhow::{Context, Result};
-use mlc::clustered_reduction::{ReductionParams, Solver};
+use mlc_clustered_reduction::{ReductionParams, Solver};
 use mlc_experiment::stats::Summary;
 use rayon::prelude::*;
 

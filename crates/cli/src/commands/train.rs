@@ -60,8 +60,9 @@ impl Train {
             "Trained {method} in {seconds:.2} s and saved it to {}.",
             self.output.display()
         ));
-        let estimate = model_summary::estimate(&model, self.optimize.unwrap_or_default());
-        estimate.iter().for_each(|line| console.say(line));
+        if let Some(estimate) = model_summary::estimate(&model, self.optimize.unwrap_or_default()) {
+            console.say(estimate);
+        }
         let has_text = data.schema().names_of(&ColumnKind::Text).next().is_some();
         if has_text && model.encoder().embedder().is_none() {
             console.say(

@@ -33,6 +33,7 @@ pub use lcfm::LcfmParams;
 pub use llsf_dl::LlsfDlParams;
 pub use logistic::LogisticSettings;
 pub use ml_knn::MlKnnParams;
+pub use mlc_clustered_reduction::{Loss, Solver};
 pub use powerset::PowersetParams;
 pub use rakel::RakelParams;
 pub use tram::TramParams;

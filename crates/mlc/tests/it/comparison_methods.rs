@@ -1,10 +1,10 @@
 //! What is particular to each comparison method.
 
 use mlc::data::{Dataset, Encoder, LabelColumns, Labels, ReadOptions, SyntheticParams, synthetic};
-use mlc::linear::LogisticParams;
 use mlc::matrix::Dense;
 use mlc::metrics::Metric;
 use mlc::{Error, Method, Model};
+use mlc_linear::LogisticParams;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
