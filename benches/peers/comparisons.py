@@ -63,6 +63,30 @@ def tfidf(bench: Bench, names: Sequence[str]) -> None:
         compare(name, bench.driver("encode", name), [("TfidfVectorizer", peer, 5)])
 
 
+def embed(bench: Bench, names: Sequence[str]) -> None:
+    """Tokenising 2,000 texts and running all-MiniLM-L6-v2 on them, with no cache."""
+    comparison_header()
+    count = 2000
+    for name in names:
+        # The first peer also downloads the model.
+        peers: list[tuple[str, Run, float | None]] = [
+            ("sentence-transformers", bench.peer("text_encoders.sentence_transformers", name, count), 2.5),
+            ("ONNX Runtime, f32", bench.peer("text_encoders.onnx_runtime", name, count, 32), 2),
+            ("ONNX Runtime, int8", bench.peer("text_encoders.onnx_runtime", name, count, 8), None),
+            ("mlc, f32", bench.driver("embed", name, count, 32), None),
+        ]
+        compare(name, bench.driver("embed", name, count, 8), peers)
+
+
+def fine_tuning(bench: Bench, names: Sequence[str]) -> None:
+    """All of `mlc train --embed` with no cache, and fine-tuning the same encoder, scaled from a few steps."""
+    comparison_header()
+    for name in names:
+        folder, peer = bench.work / name, bench.peer("text_encoders.fine_tune", name, 5)
+        command = ("train", folder / "train.arff", "-o", folder / "model.mlc", "--embed", "--no-cache")
+        compare(name, bench.mlc(*command, limit=bench.patience), [("PyTorch, 5 epochs", peer, 10)])
+
+
 def similarity(bench: Bench, names: Sequence[str]) -> None:
     """The log-Euclidean similarity of all pairs of labels."""
     comparison_header()

@@ -37,6 +37,8 @@ SUITES = {
     "parquet": Suite(comparisons.parquet, ["scene", "bibtex", "goemotions"], ["train.csv"]),
     "workbook": Suite(comparisons.workbook, ["scene", "goemotions"], ["train.csv"]),
     "tfidf": Suite(comparisons.tfidf, ["goemotions"], ["train.arff", "train.csv"]),
+    "embed": Suite(comparisons.embed, ["goemotions"], ["train.csv"]),
+    "fine-tuning": Suite(comparisons.fine_tuning, ["goemotions"], ["train.arff", "train.csv", "shape.json"]),
     "similarity": Suite(comparisons.similarity, ["medical", "enron", "corel5k"]),
     "lbfgs": Suite(comparisons.lbfgs),
     "metrics": Suite(comparisons.metrics),

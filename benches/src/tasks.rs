@@ -1,13 +1,15 @@
 //! The library calls that have a peer.
 
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use mlc::data::{Dataset, Encoder, ReadOptions};
 use mlc::metrics::{self, Metric};
 use mlc::{Method, Model};
 use mlc_benches::{encoded, rows_by_label};
+use mlc_embed::{ENGLISH, Embedder, Precision};
 use mlc_lbfgs::Lbfgs;
 use mlc_linear::{LogisticOptions, LogisticParams};
 use mlc_spd_geometry::{self, group_similarity};
@@ -29,6 +31,21 @@ pub(crate) fn encode(folder: &Path) -> Result<Outcome> {
     let data = part(folder, "train.arff")?;
     let (time, features) = best_time(|| Ok(Encoder::fit(&data)?.encode(&data)?))?;
     Ok(Outcome { time, result: format!("{} terms", features.cols()) })
+}
+
+pub(crate) fn embed(folder: &Path, count: usize, bits: usize) -> Result<Outcome> {
+    let mut reader = csv::Reader::from_path(folder.join("train.csv"))?;
+    let rows = reader.deserialize::<HashMap<String, String>>().take(count);
+    let texts: Vec<String> =
+        rows.map(|row| row?.remove("text").context("no column `text`")).collect::<Result<_>>()?;
+    let precision = if bits == 32 { Precision::F32 } else { Precision::Int8 };
+    let options = mlc_embed::Options { precision, cache: None };
+    let embedder = Embedder::load_with(&ENGLISH.into(), options, &|_| ControlFlow::Continue(()))?;
+    // As the peers do, this loads the weights before the clock starts.
+    embedder.embed(&[""])?;
+    let (time, vectors) = best_time(|| Ok(embedder.embed(&texts)?.sentence()))?;
+    let cosine: f64 = vectors.column_means().iter().map(|mean| mean * mean).sum();
+    Ok(Outcome { time, result: format!("mean cosine {cosine:.3}") })
 }
 
 pub(crate) fn similarity(folder: &Path) -> Result<Outcome> {
