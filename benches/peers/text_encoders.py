@@ -16,8 +16,10 @@ TIMED_STEPS = 10
 
 
 def read_texts(folder: Path) -> list[str]:
+    """The column with the most text."""
     with (folder / "train.csv").open(newline="", encoding="utf-8") as file:
-        return [row["text"] for row in csv.DictReader(file)]
+        columns = zip(*list(csv.reader(file))[1:], strict=True)
+    return list(max(columns, key=lambda cells: sum(map(len, cells))))
 
 
 def outcome(seconds: float, vectors: Array) -> Outcome:

@@ -1,6 +1,5 @@
 //! The library calls that have a peer.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -35,9 +34,10 @@ pub(crate) fn encode(folder: &Path) -> Result<Outcome> {
 
 pub(crate) fn embed(folder: &Path, count: usize, bits: usize) -> Result<Outcome> {
     let mut reader = csv::Reader::from_path(folder.join("train.csv"))?;
-    let rows = reader.deserialize::<HashMap<String, String>>().take(count);
-    let texts: Vec<String> =
-        rows.map(|row| row?.remove("text").context("no column `text`")).collect::<Result<_>>()?;
+    let rows: Vec<_> = reader.records().collect::<Result<_, _>>()?;
+    let bytes = |&col: &usize| rows.iter().map(|row| row[col].len()).sum::<usize>();
+    let longest = (0..reader.headers()?.len()).max_by_key(bytes).context("there are no columns")?;
+    let texts: Vec<&str> = rows.iter().take(count).map(|row| &row[longest]).collect();
     let precision = if bits == 32 { Precision::F32 } else { Precision::Int8 };
     let options = mlc_embed::Options { precision, cache: None };
     let embedder = Embedder::load_with(&ENGLISH.into(), options, &|_| ControlFlow::Continue(()))?;
