@@ -58,7 +58,9 @@ pub(crate) fn spelled(note: &Note) -> String {
         };
         match option {
             OptionName::NoHeader | OptionName::Embed => format!("{name}=True"),
-            OptionName::Setting(_) => format!("settings={{{name:?}: {value}}}"),
+            OptionName::Setting(key) if key != "missing" => {
+                format!("settings={{{name:?}: {value}}}")
+            }
             _ if is_list(option) => format!("{name}=[{value}]"),
             _ => format!("{name}={value}"),
         }

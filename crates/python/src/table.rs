@@ -1,6 +1,6 @@
 //! Data frames, as tables of typed cells.
 
-use arrow_array::ffi_stream::ArrowArrayStreamReader;
+use arrow_array::ffi_stream::RecordBatchStreamReader;
 use mlc_formats::{Cell, Column, Values};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyCapsule, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
@@ -23,7 +23,7 @@ impl Table {
         #[expect(unsafe_code, reason = "Arrow's C interface hands over a pointer")]
         // SAFETY: by Arrow's PyCapsule protocol, a capsule of this name points to a live
         // `ArrowArrayStream`. The reader moves it out, and leaves a released one for the capsule.
-        let reader = unsafe { ArrowArrayStreamReader::from_raw(pointer.as_ptr().cast()) }?;
+        let reader = unsafe { RecordBatchStreamReader::from_raw(pointer.as_ptr().cast()) }?;
         workers::run(py, threads, || Ok(Self(mlc_formats::Table::from_arrow(reader)?)))
     }
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import joblib
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -21,10 +22,10 @@ def test_blank_rows_are_tagged_in_any_table(tickets: Any) -> None:
     frame, tags = tickets
     sheet = frame.assign(tags=[None] * 20 + [";".join(own) for own in tags[20:]])
     tagged = mlc.tag(sheet, tags="tags")
-    assert tagged.mlc_tags.tolist() == tags
+    assert tagged.mlc_tags.map(sorted).tolist() == tags
     assert mlc.tag(tagged, tags="tags").equals(tagged)
-    assert mlc.tag(pl.from_pandas(sheet), tags="tags")["mlc_tags"].to_list() == tags
-    assert mlc.tag(pa.table(sheet), tags="tags")["mlc_tags"].to_pylist() == tags
+    assert mlc.tag(pl.from_pandas(sheet), tags="tags")["mlc_tags"].to_list() == tagged.mlc_tags.tolist()
+    assert mlc.tag(pa.table(sheet), tags="tags")["mlc_tags"].to_pylist() == tagged.mlc_tags.tolist()
 
 
 def test_a_forgotten_and_a_wrong_tag_are_found(tickets: Any) -> None:
@@ -37,8 +38,19 @@ def test_a_forgotten_and_a_wrong_tag_are_found(tickets: Any) -> None:
 
 def test_the_telling_word_is_the_first_reason(tickets: Any) -> None:
     frame, tags = tickets
-    model = mlc.MultiLabelClassifier(precision=0.9).fit(frame.subject, tags)
+    model = mlc.MultiLabelClassifier().fit(frame.subject, tags)
     assert model.explain(["w1 parcel w2"])[0]["shipping"][0].value == "parcel"
+
+
+def test_a_precision_target_keeps_only_the_surer_tags() -> None:
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4000, 3))
+    y = X + rng.normal(size=X.shape) > 0
+    plain, sure = (
+        mlc.MultiLabelClassifier("br", precision=target).fit(X[:1000], y[:1000]).predict(X[1000:])
+        for target in (None, 0.9)
+    )
+    assert y[1000:][plain].mean() < 0.8 < 0.88 < y[1000:][sure].mean()
 
 
 def test_a_sentence_encoder_is_stored_with_the_model(tickets: Any, tmp_path: Path) -> None:

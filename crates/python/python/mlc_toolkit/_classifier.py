@@ -176,7 +176,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             warnings.warn(message, stacklevel=2)
         return self._form.write(labels, like=X)
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+    def predict_proba(self, X: Any) -> NDArray[np.float32]:
         """Each label's score, held between 0 and 1. The default method's are probabilities.
 
         Returns
@@ -187,7 +187,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         scores = np.clip(self._scores(X), _MARGIN, 1 - _MARGIN)
         return scores / scores.sum(axis=1, keepdims=True) if self._form.kind == "classes" else scores
 
-    def decision_function(self, X: Any) -> NDArray[np.float64]:
+    def decision_function(self, X: Any) -> NDArray[np.float32]:
         """Each label's score as the command gives it; higher is likelier.
 
         Returns
@@ -298,6 +298,6 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
                 return _native.Data.from_table(table, _PLAIN, None, model, threads)
         return rows.data(_PLAIN, threads, model=model)
 
-    def _scores(self, X: Any) -> NDArray[np.float64]:
+    def _scores(self, X: Any) -> NDArray[np.float32]:
         data = self._data(X)
-        return self._model.scores(data, threads_for(self.n_jobs)).astype(np.float64)
+        return self._model.scores(data, threads_for(self.n_jobs))
