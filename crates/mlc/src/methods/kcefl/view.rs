@@ -144,7 +144,9 @@ impl Part {
         values.par_rows_mut().for_each(|row| match self.knots.cols() {
             0 => simd::map(row, |value| value.clamp(-WIDEST, WIDEST)),
             _ => {
-                row.iter_mut().zip(self.knots.iter_rows()).for_each(|(v, k)| *v = rank(k, *v) - 0.5)
+                row.iter_mut()
+                    .zip(self.knots.iter_rows())
+                    .for_each(|(v, k)| *v = rank(k, *v) - 0.5);
             }
         });
         values.into()

@@ -19,6 +19,9 @@ const LARGEST_GROUP: usize = 512;
 /// The widest points that get a linear term.
 const MOST_COLUMNS: usize = 5000;
 
+/// The most `rows × columns²` to spend on the linear term of sparse points.
+const MOST_PRODUCTS: f64 = 2e10;
+
 pub(super) struct KernelExpert {
     pub(super) view: View,
     pub(super) model: KernelModel,
@@ -56,7 +59,7 @@ impl<'a> Ridge<'a> {
         groups: Option<&'a [u32]>,
     ) -> Result<KernelRidge<'a>, Error> {
         // On many sparse rows the linear term costs more than it adds to the support vector machine.
-        let is_slow = self.problem.rows() > self.problem.params.exact_rows
+        let is_slow = all.rows() as f64 * (all.cols() as f64).powi(2) > MOST_PRODUCTS
             && all.parts().iter().any(Rows::is_sparse);
         let has_linear = all.cols() <= MOST_COLUMNS && !is_slow;
         let options = KernelRidgeOptions {
@@ -138,11 +141,17 @@ pub(super) fn save_model(model: &KernelModel, archive: &mut Writer, name: &str) 
     for (index, part) in model.centres.parts().iter().enumerate() {
         archive.rows(&format!("{name}.centres{index}"), part);
     }
+    archive.indices(&format!("{name}.sloped"), &[model.slopes.len()]);
     for (index, slopes) in model.slopes.iter().enumerate() {
         archive.dense(&format!("{name}.slopes{index}"), slopes);
     }
     archive.dense(&format!("{name}.coefficients"), &model.coefficients);
     archive.vector(&format!("{name}.intercepts"), &model.intercepts);
+}
+
+/// Whether the experts come from a format-1 model, which numbered them.
+pub(super) fn is_format_1(archive: &Reader<'_>) -> bool {
+    archive.has_part("expert0")
 }
 
 /// Reads a model whose points have parts of the given widths.
@@ -161,7 +170,10 @@ pub(super) fn load_model(
     };
     let centres = widths.iter().enumerate().map(centres).collect::<Result<_, _>>()?;
     let slopes = |(index, &width)| archive.dense(&format!("{name}.slopes{index}"), width, outputs);
-    let sloped = if archive.has(&format!("{name}.slopes0")) { widths } else { &[] };
+    let sloped = match is_format_1(archive) {
+        true => &[],
+        false => &widths[..archive.indices(&format!("{name}.sloped"), 1, widths.len() + 1)?[0]],
+    };
     Ok(KernelModel {
         kernel,
         centres: Points::new(centres).map_err(Error::damaged)?,

@@ -5,7 +5,7 @@ use mlc_linear::{Kernel, KernelModel, KernelRidgeParams, Points};
 use mlc_matrix::{Dense, Rows, simd};
 
 use super::expert::{Expert, Kind, Trained};
-use super::kernel::{Ridge, load_model, save_model};
+use super::kernel::{Ridge, is_format_1, load_model, save_model};
 use crate::Error;
 use crate::archive::{Reader, Writer};
 use crate::learner::ModelShape;
@@ -39,7 +39,9 @@ fn fit(problem: &Problem<'_>, earlier: &[Trained]) -> Result<Vec<Trained>, Error
         KernelRidgeParams { kernel: Kernel::Laplace(SHARPNESS / spread as f32), ridge: RIDGE };
     let clusters = clusters(problem, &inputs, CENTRES);
     let ridge = Ridge { problem, params, clusters: Some(&clusters) };
-    let (model, held_out) = ridge.fit_and_hold_out(&inputs)?;
+    // Where the inputs say nothing, leaving out one row would give it minus a share of its own labels.
+    let (model, held_out) =
+        problem.cross_fit(|| ridge.fit(&inputs), |split| ridge.test(&inputs, split))?;
     let second = SecondStage { experts: earlier.len(), labels, model };
     Ok(vec![Trained::new("second", (second, held_out))])
 }
@@ -57,7 +59,7 @@ fn load(archive: &Reader<'_>, name: &str, shape: &ModelShape) -> Result<Box<dyn 
     let labels = archive.indices(&format!("{name}.inputs"), None, shape.labels)?;
     let model = load_model(archive, name, &[labels.len()], shape.labels)?;
     let count = format!("{name}.experts");
-    let experts = if archive.has(&count) { archive.indices(&count, 1, usize::MAX)?[0] } else { 1 };
+    let experts = if is_format_1(archive) { 1 } else { archive.indices(&count, 1, usize::MAX)?[0] };
     Ok(Box::new(SecondStage { experts, labels, model }))
 }
 

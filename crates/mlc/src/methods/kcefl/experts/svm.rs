@@ -104,7 +104,7 @@ fn joined(features: &Features, blocks: &[usize]) -> Sparse {
             let values = part.row_values(row);
             let scale = simd::dot(values, values).sqrt().max(1e-12).recip();
             part.for_each_in_row(row, |col, value| {
-                entries.push(((first + col) as u32, scale * value))
+                entries.push(((first + col) as u32, scale * value));
             });
             first += part.cols();
         }
