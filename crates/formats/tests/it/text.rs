@@ -107,6 +107,8 @@ fn json_values_keep_their_types() {
 fn a_table_inside_one_json_object_is_found() {
     for text in [
         r#"{"text": {"0": "a", "1": "b"}, "tags": {"0": "x", "1": null}}"#,
+        r#"{"0": {"text": "a", "tags": "x"}, "1": {"text": "b", "tags": null}}"#,
+        r#"{"columns": ["text", "tags"], "index": [0, 1], "data": [["a", "x"], ["b", null]]}"#,
         r#"{"total": 2, "items": [{"text": "a", "tags": "x"}, {"text": "b"}]}"#,
     ] {
         let table = mlc_formats::parse(text.as_bytes(), "a.json", &expecting(&["tags"])).unwrap();

@@ -1,8 +1,13 @@
 //! JSON Lines, or one JSON array of objects. Each key of a row is a column.
 
+mod inner_rows;
+
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use serde_json::Deserializer;
 
+use self::inner_rows::{Fields, inner_rows};
 use super::header::Expected;
 use super::options::ReadOptions;
 use super::text::Chunk;
@@ -13,8 +18,6 @@ use crate::format::Format;
 use crate::json_syntax::structure;
 use crate::original::Original;
 use crate::table::Table;
-
-type Fields = [(String, Cell<'static>)];
 
 #[derive(Default)]
 pub(super) struct Parser {
@@ -109,8 +112,8 @@ impl Parser {
     }
 }
 
-fn take_all(mut fields: std::sync::Arc<Fields>) -> Vec<(String, Cell<'static>)> {
-    std::sync::Arc::make_mut(&mut fields).iter_mut().map(std::mem::take).collect()
+fn take_all(mut fields: Arc<Fields>) -> Vec<(String, Cell<'static>)> {
+    Arc::make_mut(&mut fields).iter_mut().map(std::mem::take).collect()
 }
 
 /// The value that `text` starts with, and its length.
@@ -139,34 +142,4 @@ fn invalid(error: &serde_json::Error, first_line: usize) -> Fault {
     let line =
         if error.is_eof() { first_line } else { first_line + error.line().saturating_sub(1) };
     Fault::at(line, format!("invalid JSON: {cause}"))
-}
-
-/// The rows of a file that is one object around a whole table.
-fn inner_rows(fields: &Fields, expected: &Expected) -> Option<Vec<Vec<(String, Cell<'static>)>>> {
-    let object = |cell: &Cell<'static>| match cell {
-        Cell::Object(fields) => Some(fields.clone()),
-        _ => None,
-    };
-    // pandas writes each column as an object, with the rows' numbers as keys.
-    if let Some(columns) = fields.iter().map(|(_, cell)| object(cell)).collect::<Option<Vec<_>>>() {
-        let index = || columns.iter().take(1).flat_map(|first| first.iter()).map(|(key, _)| key);
-        let is_table = index().count() > 1
-            && index().all(|key| key.parse::<i64>().is_ok())
-            && columns.iter().all(|column| column.iter().map(|(key, _)| key).eq(index()));
-        let row = |row: usize| {
-            let cells = columns.iter().map(|column| column[row].1.clone());
-            fields.iter().map(|(name, _)| name.clone()).zip(cells).collect()
-        };
-        return is_table.then(|| (0..index().count()).map(row).collect());
-    }
-    // A web service wraps its rows, as in `{"total": 2, "items": [{…}, {…}]}`.
-    let is_named = |fields: &Fields| {
-        expected.count_in(&fields.iter().map(|(name, _)| name).collect::<Vec<_>>()) > 0
-    };
-    let wrapped = |(_, cell): &(String, Cell<'static>)| {
-        let Cell::List(items) = cell else { return None };
-        let rows: Vec<_> = items.iter().map(object).collect::<Option<_>>()?;
-        rows.iter().any(|row| is_named(row)).then(|| rows.iter().map(|row| row.to_vec()).collect())
-    };
-    fields.iter().filter(|_| !is_named(fields)).find_map(wrapped)
 }
