@@ -22,7 +22,8 @@ def test_blank_rows_are_tagged_in_any_table(tickets: Any) -> None:
     frame, tags = tickets
     sheet = frame.assign(tags=[None] * 20 + [";".join(own) for own in tags[20:]])
     tagged = mlc.tag(sheet, tags="tags")
-    assert tagged.mlc_tags.map(sorted).tolist() == tags
+    assert (tagged.mlc_tags + tagged.mlc_maybe).map(sorted).tolist() == tags
+    assert tagged.mlc_added[:20].map(bool).sum() >= 15
     assert mlc.tag(tagged, tags="tags").equals(tagged)
     assert mlc.tag(pl.from_pandas(sheet), tags="tags")["mlc_tags"].to_list() == tagged.mlc_tags.tolist()
     assert mlc.tag(pa.table(sheet), tags="tags")["mlc_tags"].to_pylist() == tagged.mlc_tags.tolist()
@@ -50,7 +51,8 @@ def test_a_precision_target_keeps_only_the_surer_tags() -> None:
         mlc.MultiLabelClassifier("br", precision=target).fit(X[:1000], y[:1000]).predict(X[1000:])
         for target in (None, 0.9)
     )
-    assert y[1000:][plain].mean() < 0.8 < 0.88 < y[1000:][sure].mean()
+    assert y[1000:][plain].mean() < 0.8
+    assert y[1000:][sure].mean() > 0.88
 
 
 def test_a_sentence_encoder_is_stored_with_the_model(tickets: Any, tmp_path: Path) -> None:
