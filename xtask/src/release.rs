@@ -24,11 +24,13 @@ fn may_pull_in(library: &str, member: &str) -> bool {
         _ if library == member => true,
         "mlc-experiment" => member != CLI,
         "mlc" => member != CLI && member != "mlc-experiment",
-        "mlc-data" => matches!(member, "mlc-matrix" | "mlc-io-arff"),
+        "mlc-data" => matches!(member, "mlc-matrix" | "mlc-io-arff" | "mlc-formats"),
+        "mlc-formats" => matches!(member, "mlc-matrix" | "mlc-io-arff"),
+        "mlc-trees" => matches!(member, "mlc-matrix" | "mlc-splits"),
         "mlc-nn" | "mlc-linear" | "mlc-clustered-reduction" => {
             matches!(member, "mlc-matrix" | "mlc-lbfgs")
         }
-        "mlc-spd-geometry" => member == "mlc-matrix",
+        "mlc-spd-geometry" | "mlc-label-tree" | "mlc-embed" => member == "mlc-matrix",
         _ => false,
     }
 }
