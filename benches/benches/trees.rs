@@ -16,7 +16,8 @@ fn boosting(criterion: &mut Criterion) {
 }
 
 fn label_trees(criterion: &mut Criterion) {
-    let shape = SyntheticParams { rows: 10_000, features: 5000, labels: 3000, sparse: true, seed: 0 };
+    let shape =
+        SyntheticParams { rows: 10_000, features: 5000, labels: 3000, sparse: true, seed: 0 };
     let data = synthetic(&shape);
     let (features, labels) = (data.numbers().unit_rows().to_sparse(), data.labels().to_sparse());
     let training = label_tree::Training::new(&features, &labels);

@@ -49,11 +49,10 @@ def label_tree(bench: Bench, _: Sequence[str]) -> None:
         print("Skipped for want of a package index: it takes `apt-get update`.")
         return
     ours, output = train(bench, "debian", "kcefl"), folder / "best.jsonl"
-    arguments = (folder / "model.mlc", folder / "test.csv", "--top-k", 5, "--scores", "-o", output)
+    arguments = (folder / "model.mlc", folder / "test.csv", "--top-k", 5, "-o", output)
     predicted = ours if ours.fault else bench.mlc("predict", *arguments, limit=bench.patience)
     if not predicted.fault:
-        answers = map(json.loads, output.read_text(encoding="utf-8").splitlines())
-        ranked = [sorted(row["labels"], key=row["scores"].get, reverse=True) for row in answers]
+        ranked = [json.loads(line)["labels"] for line in output.read_bytes().splitlines()]
         ours = replace(ours, output=precision_at(ranked, read_sheet(folder / "test.csv")[1]))
 
     training, prediction = [], []

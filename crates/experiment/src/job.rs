@@ -126,9 +126,11 @@ impl Job {
             let given = parts.test.read_predictions(path)?;
             let (from, to) = (&given.label_names, parts.train.label_names());
             let scores = given.scores.map(|all| by_name(&all, from, to, f64::NEG_INFINITY));
-            let chosen = (given.chosen.map(|all| by_name(&all, from, to, false)))
-                .or_else(|| Some(scores.as_ref()?.map(|score| score >= EVEN_ODDS.into())))
-                .ok_or("the file has neither labels nor scores")?;
+            let chosen = (given
+                .chosen
+                .map(|all| by_name(&all.map(|cell| cell == Some(true)), from, to, false)))
+            .or_else(|| Some(scores.as_ref()?.map(|score| score >= EVEN_ODDS.into())))
+            .ok_or("the file has neither labels nor scores")?;
             parts.measure(&chosen, scores.as_ref())
         })
     }

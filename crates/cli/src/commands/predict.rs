@@ -4,9 +4,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::Args;
 use mlc::data::{Dataset, ReadOptions};
-use mlc::matrix::{Rows, Sparse};
-use mlc::{Model, Prediction, SurePrediction, describe_reasons};
-use mlc_formats::{Column, Declared, Numbers, Table, Values};
+use mlc::{Model, Prediction, ScoredLabel, SurePrediction, describe_reasons};
+use mlc_formats::{Cell, Column, Declared, Numbers, Table, Values};
 
 use super::batches::Batches;
 use super::tag::precision;
@@ -39,7 +38,7 @@ pub(crate) struct Predict {
     #[command(flatten)]
     records: RecordArgs,
 
-    /// Add every label's score
+    /// Add every label's score, or among very many labels those of each row's likeliest
     #[arg(long)]
     scores: bool,
 
@@ -112,20 +111,26 @@ impl Predict {
             prediction = prediction.threshold(threshold as f32);
         }
         let (names, rows) = (model.label_names(), 0..data.rows());
-        let chosen = rows.clone().map(|row| best_first(&prediction, row));
+        let chosen = rows.clone().map(|row| {
+            let chosen = best_first(prediction.row(row).filter(|cell| cell.chosen));
+            chosen.into_iter().map(|cell| cell.label)
+        });
         let mut columns = vec![ids(data, rows), records.labels("labels", names, chosen.clone())];
         if self.explain {
             let explanations = model.explain(data, &Vec::from_iter(chosen.map(Vec::from_iter)))?;
             let lines = explanations.iter().map(|row| describe_reasons(row, names));
             columns.push(Column::new("why", Values::Text(lines.collect())));
         }
-        if !self.scores {
+        if self.scores && prediction.candidates.is_some() {
+            columns.extend(candidates(&prediction, names, records));
+        }
+        if !self.scores || prediction.candidates.is_some() {
             return Ok(Table::new(columns)?);
         }
         columns.extend(names.iter().enumerate().map(|(col, name)| {
             Column::new(format!("{SCORE_PREFIX}{name}"), Values::Block { col, levels: None })
         }));
-        let scores = Arc::new(Numbers::Single(every_score(prediction, names.len())));
+        let scores = Arc::new(Numbers::Single(prediction.scores.into()));
         Ok(Table::with_block(data.rows(), columns, scores, Declared::Nothing)?)
     }
 }
@@ -171,20 +176,21 @@ impl Coverage {
     }
 }
 
-fn best_first(prediction: &Prediction, row: usize) -> impl Iterator<Item = usize> {
-    let mut chosen: Vec<_> = prediction.row(row).filter(|cell| cell.chosen).collect();
-    chosen.sort_by(|a, b| b.score.total_cmp(&a.score));
-    chosen.into_iter().map(|cell| cell.label)
+fn best_first(cells: impl Iterator<Item = ScoredLabel>) -> Vec<ScoredLabel> {
+    let mut cells = Vec::from_iter(cells);
+    cells.sort_by(|a, b| b.score.total_cmp(&a.score));
+    cells
 }
 
-/// Rows × labels. It is sparse if only some of very many labels were scored.
-fn every_score(prediction: Prediction, labels: usize) -> Rows {
-    if prediction.candidates.is_none() {
-        return Rows::Dense(prediction.scores);
-    }
-    let mut scores = Sparse::new(labels);
-    for row in 0..prediction.scores.rows() {
-        scores.push_row(prediction.row(row).map(|cell| (cell.label as u32, cell.score)));
-    }
-    Rows::Sparse(scores)
+/// The labels that were scored among very many, and their scores, as two lists.
+fn candidates(prediction: &Prediction, names: &[String], records: &Records<'_>) -> [Column; 2] {
+    let rows =
+        Vec::from_iter((0..prediction.scores.rows()).map(|row| best_first(prediction.row(row))));
+    let labels = rows.iter().map(|cells| cells.iter().map(|cell| cell.label));
+    let scores =
+        rows.iter().map(|cells| Cell::Vector(cells.iter().map(|cell| cell.score).collect()));
+    [
+        records.labels("candidates", names, labels),
+        Column::new("candidate_scores", Values::Cells(scores.collect())),
+    ]
 }

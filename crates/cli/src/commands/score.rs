@@ -2,7 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use mlc::data::Predictions;
+use mlc::data::{Labels, Predictions};
+use mlc::matrix::Dense;
+use mlc::metrics::Evaluator;
+use mlc::truth_row;
 
 use crate::console::Console;
 use crate::exit::usage;
@@ -55,23 +58,34 @@ impl Score {
 
         let chosen = match (chosen, &scores, self.threshold) {
             (Some(chosen), _, None) => chosen,
-            (_, Some(scores), Some(threshold)) => scores.map(|score| score >= threshold),
+            (_, Some(scores), Some(threshold)) => reaching(scores, threshold),
             (None, Some(scores), None) => {
                 console
                     .notes([format!("a score of {EVEN_ODDS} or more is a yes; see --threshold")]);
-                scores.map(|score| score >= EVEN_ODDS)
+                reaching(scores, EVEN_ODDS)
             }
             (_, None, _) => return Err(usage("--threshold needs predictions that have scores")),
         };
-        let scores = scores.as_ref().map(|scores| scores.as_slice());
-        let report = mlc::metrics::evaluate(
-            truth.to_dense().as_slice(),
-            chosen.as_slice(),
-            scores,
-            label_names.len(),
-        )?;
+        let mut metrics = Evaluator::new(label_names.len());
+        for row in 0..truth.rows() {
+            let truth = truth_row(&truth, row);
+            let chosen = chosen.positives(row).iter().map(|&label| label as usize);
+            match &scores {
+                Some(all) => {
+                    metrics.add_scored(truth, chosen, all.row(row).iter().copied().enumerate())?
+                }
+                None => metrics.add(truth, chosen),
+            }
+        }
+        let report = metrics.finish()?;
         let findings =
             Findings { report: &report, label_names: &label_names, rows: data.rows(), unseen: &[] };
         self.report.print(&findings, console)
     }
+}
+
+fn reaching(scores: &Dense<f64>, threshold: f64) -> Labels {
+    Labels::from_fn(scores.rows(), scores.cols(), |row, label| {
+        Some(scores[(row, label)] >= threshold)
+    })
 }

@@ -37,7 +37,7 @@ pub struct Predictions {
     /// The true cells of those labels.
     pub truth: Labels,
     /// The labels chosen, unless the file has only scores.
-    pub chosen: Option<Dense<bool>>,
+    pub chosen: Option<Labels>,
     /// The scores, if the file has any. One that it lacks is minus infinity.
     pub scores: Option<Dense<f64>>,
     /// How the two were lined up, where a user should hear of it.
@@ -48,13 +48,13 @@ pub struct Predictions {
 struct Found {
     rows: usize,
     ids: Option<Vec<String>>,
-    chosen: Option<Columns<bool>>,
-    scores: Option<Columns<f64>>,
+    chosen: Option<Columns<Labels>>,
+    scores: Option<Columns<Dense<f64>>>,
 }
 
 struct Columns<T> {
     names: Vec<String>,
-    cells: Dense<T>,
+    cells: T,
 }
 
 impl Dataset {
@@ -86,7 +86,7 @@ impl Dataset {
 impl Found {
     fn of_dataset(data: &Dataset) -> Self {
         let ids = || (0..data.rows()).map(|row| data.id(row).into_owned()).collect();
-        let chosen = Columns::of_labels(data.label_names().to_vec(), data.labels());
+        let chosen = Columns { names: data.label_names().to_vec(), cells: data.labels().clone() };
         Self {
             rows: data.rows(),
             ids: data.id_column().map(|_| ids()),
@@ -119,7 +119,9 @@ impl Found {
             .map(|&col| (col, names[col]))
             .collect();
 
-        let answers = read_columns(&fields, &plain, false, answer).ok().flatten();
+        let answers = read_columns(&fields, &plain, false, answer).ok().flatten().map(|answers| {
+            Columns { names: answers.names, cells: Labels::from_dense(&answers.cells.map(Some)) }
+        });
         let scored = if scored.is_empty() && answers.is_none() { plain } else { scored };
         let scores = read_columns(&fields, &scored, NO_SCORE, score)?;
         let chosen = list.map(|col| read_lists(&fields[col], truth)).transpose()?.or(answers);
@@ -145,12 +147,11 @@ fn score(cell: &Cell<'_>) -> Option<f64> {
 }
 
 /// The truth shows what separates tags; a few predictions might not.
-fn read_lists(field: &Field<'_>, truth: &Dataset) -> Result<Columns<bool>, Fault> {
+fn read_lists(field: &Field<'_>, truth: &Dataset) -> Result<Columns<Labels>, Fault> {
     let syntax =
         tag_syntax(&[field], &ReadOptions::default(), Some(truth.schema()), &mut Vec::new())?;
-    let (names, labels) = read_tags(&[field], &syntax, truth.label_names())?;
-    limits::check_cells(labels.rows(), labels.cols(), "labels", limits::PREDICTION_CELLS)?;
-    Ok(Columns::of_labels(names, &labels))
+    let (names, cells) = read_tags(&[field], &syntax, truth.label_names())?;
+    Ok(Columns { names, cells })
 }
 
 /// The `wanted` fields under their new names, or `None` if none are wanted.
@@ -159,7 +160,7 @@ fn read_columns<T: Copy + Send + Sync>(
     wanted: &[(usize, &str)],
     blank: T,
     value: impl Fn(&Cell<'_>) -> Option<T> + Sync,
-) -> Result<Option<Columns<T>>, Fault> {
+) -> Result<Option<Columns<Dense<T>>>, Fault> {
     let Some(rows) = wanted.first().map(|&(col, _)| fields[col].rows()) else { return Ok(None) };
     limits::check_cells(rows, wanted.len(), "labels", limits::PREDICTION_CELLS)?;
     let mut cells = Dense::filled(rows, wanted.len(), blank);
@@ -180,17 +181,26 @@ fn read_columns<T: Copy + Send + Sync>(
     unreadable.map_or(Ok(Some(Columns { names, cells })), Err)
 }
 
-impl Columns<bool> {
-    fn of_labels(names: Vec<String>, labels: &Labels) -> Self {
-        Self { names, cells: labels.map(|cell| cell == Some(true)) }
+impl Columns<Labels> {
+    fn arranged(&self, rows: &[Option<usize>], names: &[String]) -> Labels {
+        let mut places = vec![Vec::new(); self.names.len()];
+        for (place, col) in (0..).zip(match_names(names, &self.names)) {
+            col.into_iter().for_each(|col| places[col].push(place));
+        }
+        let mut arranged = Labels::new(names.len());
+        for row in rows {
+            let chosen = row.iter().flat_map(|&row| self.cells.positives(row));
+            arranged.push_tags(chosen.flat_map(|&col| &places[col as usize]).copied());
+        }
+        arranged
     }
 }
 
-impl<T: Copy + Send + Sync> Columns<T> {
-    fn arranged(&self, rows: &[Option<usize>], names: &[String], absent: T) -> Dense<T> {
+impl Columns<Dense<f64>> {
+    fn arranged(&self, rows: &[Option<usize>], names: &[String]) -> Dense<f64> {
         let cols = match_names(names, &self.names);
         let cell = |row: usize, col: usize| rows[row].zip(cols[col]).map(|at| self.cells[at]);
-        Dense::from_fn(rows.len(), cols.len(), |row, col| cell(row, col).unwrap_or(absent))
+        Dense::from_fn(rows.len(), cols.len(), |row, col| cell(row, col).unwrap_or(NO_SCORE))
     }
 }
 
@@ -198,11 +208,13 @@ fn line_up(truth: &Dataset, found: Found) -> Result<Predictions, Fault> {
     let mut notes = Vec::new();
     let rows = match_rows(truth, &found, &mut notes)?;
     let label_names = all_labels(truth, &found, &mut notes)?;
-    limits::check_cells(truth.rows(), label_names.len(), "labels", limits::PREDICTION_CELLS)?;
+    if found.scores.is_some() {
+        limits::check_cells(truth.rows(), label_names.len(), "labels", limits::PREDICTION_CELLS)?;
+    }
     Ok(Predictions {
         truth: truth.labels_named(&label_names).labels,
-        chosen: found.chosen.map(|chosen| chosen.arranged(&rows, &label_names, false)),
-        scores: found.scores.map(|scores| scores.arranged(&rows, &label_names, NO_SCORE)),
+        chosen: found.chosen.map(|chosen| chosen.arranged(&rows, &label_names)),
+        scores: found.scores.map(|scores| scores.arranged(&rows, &label_names)),
         label_names,
         notes,
     })

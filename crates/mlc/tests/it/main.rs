@@ -7,6 +7,7 @@ mod default_method;
 mod estimates;
 mod experts;
 mod label_similarity;
+mod many_labels;
 mod settings;
 mod stored_models;
 mod suggestions;

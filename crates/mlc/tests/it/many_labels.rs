@@ -22,7 +22,8 @@ fn sheet(rows: impl Iterator<Item = (String, String)>) -> Dataset {
 
 /// The `nth` row of a label: its two words, and two that mean nothing.
 fn row(label: usize, nth: usize) -> (String, String) {
-    let words = [label, 3000 + label, 9000 + (label + 7 * nth) % 97, 9100 + (label + 11 * nth) % 89];
+    let words =
+        [label, 3000 + label, 9000 + (label + 7 * nth) % 97, 9100 + (label + 11 * nth) % 89];
     (words.map(word).join(" "), format!("t{label}"))
 }
 

@@ -11,6 +11,7 @@ use crate::methods::trees::{boost, evenly, load_forest, save_forest};
 use crate::{Error, HeldOut};
 
 const NAME: &str = "label_tree.blend";
+const COUNT: &str = "label_tree.blends";
 
 /// The blend learns from about this many candidates, and if it can from at least half as many.
 const CELLS: usize = 400_000;
@@ -101,11 +102,12 @@ impl Blend {
     }
 
     pub(super) fn save(&self, archive: &mut Writer) {
+        archive.indices(COUNT, &[usize::from(self.0.is_some())]);
         self.0.iter().for_each(|forest| save_forest(archive, NAME, forest));
     }
 
     pub(super) fn load(archive: &Reader<'_>) -> Result<Self, Error> {
-        let is_there = archive.has(&format!("{NAME}.structure"));
+        let is_there = archive.indices(COUNT, 1, 2)?[0] == 1;
         is_there.then(|| load_forest(archive, NAME, TERMS, 1)).transpose().map(Self)
     }
 }

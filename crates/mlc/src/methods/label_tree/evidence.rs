@@ -82,7 +82,12 @@ impl Evidence {
             |name| LabelTrees::from_words(&archive.words(name)?, labels).map_err(Error::damaged);
         Ok(Self {
             trees: trees(TREES)?,
-            head: archive.has(HEAD).then(|| trees(HEAD)).transpose()?,
+            head: shape
+                .blocks
+                .iter()
+                .any(|block| is_heavy(block.kind))
+                .then(|| trees(HEAD))
+                .transpose()?,
             by_feature: archive.rows(BY_FEATURE, shape.features, labels)?.to_sparse(),
             by_label: archive.rows(BY_LABEL, labels, labels)?.to_sparse(),
             counts: archive.dense(COUNTS, labels, 3)?,

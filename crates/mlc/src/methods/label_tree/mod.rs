@@ -147,10 +147,11 @@ impl Scorer for LabelTree {
             self.ranker.rank(features, &rows, |terms| self.blend.scores(&terms));
         let shaped = "each row has as many candidates";
         let (rows, width) = (rows.len(), self.ranker.width);
+        let candidates = Dense::from_vec(rows, width, candidates).expect(shaped);
         Ok(Scored {
             scores: Dense::from_vec(rows, width, scores).expect(shaped),
             sets: None,
-            candidates: Some(Dense::from_vec(rows, width, candidates).expect(shaped)),
+            candidates: (width < self.ranker.evidence.counts.rows()).then_some(candidates),
         })
     }
 
