@@ -2,7 +2,9 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use mlc::data::{SyntheticParams, synthetic};
-use mlc::{label_tree, splits, trees};
+use mlc::splits;
+use mlc_label_tree as label_tree;
+use mlc_trees as trees;
 
 fn boosting(criterion: &mut Criterion) {
     let data = synthetic(&SyntheticParams { rows: 5000, ..SyntheticParams::default() });

@@ -124,7 +124,7 @@ impl Node {
                         None => {}
                         Some(Place::One(weight)) => add(weight),
                         Some(&Place::Few { start, len }) => {
-                            self.few(start, len).iter().for_each(add)
+                            self.few(start, len).iter().for_each(add);
                         }
                         Some(&Place::Dense { start }) => {
                             for (sums, weights) in sums.iter_mut().zip(self.dense(start)) {

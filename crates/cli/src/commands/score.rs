@@ -72,7 +72,7 @@ impl Score {
             let chosen = chosen.positives(row).iter().map(|&label| label as usize);
             match &scores {
                 Some(all) => {
-                    metrics.add_scored(truth, chosen, all.row(row).iter().copied().enumerate())?
+                    metrics.add_scored(truth, chosen, all.row(row).iter().copied().enumerate())?;
                 }
                 None => metrics.add(truth, chosen),
             }

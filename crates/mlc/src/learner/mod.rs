@@ -2,6 +2,8 @@
 
 pub(crate) mod projection;
 
+use std::ops::ControlFlow;
+
 use mlc_data::{BlockShape, EncoderOptions, Features, Labels};
 use mlc_matrix::{Dense, Rows};
 
@@ -77,6 +79,12 @@ impl Task<'_> {
     /// [`Error::Cancelled`] if the caller wants to stop. Long work asks several times a second.
     pub(crate) fn cancelled(&self) -> Result<(), Error> {
         if (self.cancel)() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Says how much is done, and whether to go on, in the form that the solvers' callbacks take.
+    pub(crate) fn report(&self, done: f64) -> ControlFlow<()> {
+        (self.progress)(done);
+        if (self.cancel)() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     /// The labels, with unknown cells read as "no".

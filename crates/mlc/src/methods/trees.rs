@@ -1,7 +1,7 @@
 //! Gradient-boosted trees on a table's columns, as a method and as an expert of kCeFL.
 
 use std::cmp::Reverse;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
 use mlc_data::{Block, BlockKind, EncoderOptions, Features};
 use mlc_matrix::Dense;
@@ -124,13 +124,7 @@ pub(super) fn boost(
     task: &Task<'_>,
     training: Training<'_>,
 ) -> Result<Fit, Error> {
-    params.fit(&Training { progress: &|done| report(task, done), ..training }).map_err(translate)
-}
-
-/// Tells the task how much is done, and asks whether to go on.
-pub(super) fn report(task: &Task<'_>, done: f64) -> ControlFlow<()> {
-    (task.progress)(done);
-    if (task.cancel)() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    params.fit(&Training { progress: &|done| task.report(done), ..training }).map_err(translate)
 }
 
 /// At most `most` of `rows`, evenly spaced.

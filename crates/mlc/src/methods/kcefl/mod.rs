@@ -42,8 +42,8 @@ pub(super) const KCEFL: Entry<KceflParams> = Entry {
     defaults: KceflParams::default,
 };
 
-/// From this many labels, or from [`MANY_CELLS`] with a quarter as many, label trees take over.
-const MANY_LABELS: f64 = 2000.0;
+/// From this many labels, or from [`MANY_CELLS`] with a third as many, label trees take over.
+const MANY_LABELS: f64 = 1500.0;
 const MANY_CELLS: f64 = 5e7;
 
 impl KceflParams {
@@ -67,7 +67,7 @@ impl KceflParams {
 }
 
 fn has_many_labels(&Size { rows, labels, .. }: &Size) -> bool {
-    labels >= MANY_LABELS || (labels >= MANY_LABELS / 4.0 && rows * labels >= MANY_CELLS)
+    labels >= MANY_LABELS || (labels >= MANY_LABELS / 3.0 && rows * labels >= MANY_CELLS)
 }
 
 impl Learner for KceflParams {

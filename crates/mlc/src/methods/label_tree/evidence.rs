@@ -8,7 +8,7 @@ use super::input::{is_heavy, join};
 use crate::Error;
 use crate::archive::{Reader, Writer};
 use crate::learner::{ModelShape, Task};
-use crate::methods::trees::{evenly, out_of_range, report};
+use crate::methods::trees::{evenly, out_of_range};
 
 /// The commonest labels, which fill one node, also learn from heavy blocks, in at most so many rows.
 const HEAD_LABELS: usize = 64;
@@ -121,7 +121,7 @@ impl Examples {
     }
 
     fn fit(&self, params: &TreeParams, task: &Task<'_>) -> Result<LabelTrees, Error> {
-        let progress = &|done| report(task, done);
+        let progress = &|done| task.report(done);
         let Self { features, labels, copies } = self;
         params
             .fit(&Training { features, labels, copies: Some(copies), progress })
