@@ -9,6 +9,7 @@ fn the_sheet_comes_back_as_typed_and_a_second_run_changes_nothing() {
     let scratch = Scratch::new();
     let summary = scratch.ok("tag pets.csv --tags tags -o once.csv").stderr;
     assert_mentions(&summary, "to 6 rows");
+    assert!(!summary.contains("left out"), "{summary}");
     let (sheet, once) = (scratch.read("pets.csv"), scratch.read("once.csv"));
     assert_eq!(sheet.lines().count(), once.lines().count());
     assert!(sheet.lines().zip(once.lines()).all(|(old, new)| new.starts_with(&format!("{old},"))));

@@ -20,6 +20,8 @@ const MOST_WORDS: usize = 8192;
 const WORDS_PER_TEXT: usize = 100;
 /// The rows that an unknown word counts as being in.
 const UNKNOWN_ROWS: f32 = 0.3;
+/// Up to this novelty a row is familiar, even if training rows hardly ever have a new word.
+const LEAST_NOVELTY: f32 = 0.25;
 /// The percentiles of novelty that are kept, from the top.
 const PERCENTILES: usize = 20;
 
@@ -85,7 +87,7 @@ impl Lexicon {
             return self.wordless;
         }
         let novelty = novelty(self.rows, words.iter().map(|word| band_of.get(&**word).copied()));
-        let passed = self.percentiles.iter().position(|&percentile| novelty > percentile);
+        let passed = self.percentiles.iter().position(|&p| novelty > p.max(LEAST_NOVELTY));
         passed.map_or(1.0, |place| (place + 1) as f32 / 100.0)
     }
 }

@@ -22,6 +22,7 @@ const RANGE_SLACK: f64 = 0.25;
 const FALSE_ALARMS: f32 = 0.03;
 /// Among many unfamiliar rows, the share of those flagged that may be false alarms.
 const FALSE_DISCOVERIES: f32 = 0.2;
+const MANY_ROWS: usize = 50;
 
 /// The default is that of a model that has none, and finds every row familiar.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -65,7 +66,9 @@ impl Profile {
         let p_values = self.p_values(inputs, rows);
         let mut sorted = p_values.clone();
         sorted.sort_unstable_by(f32::total_cmp);
-        let allowed = |rank: usize| FALSE_DISCOVERIES * (rank + 1) as f32 / rows.len() as f32;
+        // A handful of rows says nothing of a sheet.
+        let many = rows.len().max(MANY_ROWS) as f32;
+        let allowed = |rank: usize| FALSE_DISCOVERIES * (rank + 1) as f32 / many;
         let last = (0..rows.len()).rfind(|&rank| sorted[rank] <= allowed(rank));
         let level = last.map_or(0.0, |rank| sorted[rank]).max(FALSE_ALARMS);
         p_values.into_iter().map(|p| p <= level).collect()

@@ -96,7 +96,9 @@ pub fn tag(
     for (row, verdict) in tagging.rows.iter_mut().enumerate() {
         verdict.own = data.labels().positives(row).iter().map(|&label| label as usize).collect();
     }
-    tagging.notes.splice(0..0, model.notes().iter().cloned().map(Note::from));
+    // The rows that training leaves out are the very ones that are tagged here.
+    let notes = model.notes().iter().filter(|note| !note.starts_with("Rows left out"));
+    tagging.notes.splice(0..0, notes.map(Note::new));
     Ok(tagging)
 }
 

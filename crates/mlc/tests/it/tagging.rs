@@ -204,3 +204,21 @@ fn a_model_that_was_not_tuned_promises_no_precision() {
     let model = Model::fit(&data, &"ml-knn".parse().unwrap()).unwrap();
     assert!(matches!(model.predict_sure(&data, 0.9), Err(Error::NoHeldOutScores)));
 }
+
+#[test]
+fn a_method_that_scores_only_some_labels_tags_and_explains() {
+    let mut method: Method = "label-tree".parse().unwrap();
+    method.set("candidates", "3").unwrap();
+    let truth = texts(400, 0.0, usize::MAX);
+    let (sheet, options) = (blank_from(&truth, 300), TagOptions::default());
+    let tagging = mlc::tag(&sheet, &method, &FitOptions::default(), &options).unwrap();
+    let is_right = |&row: &usize| {
+        let first = tagging.rows[row].added.first().copied();
+        first.is_some_and(|label| {
+            let name = &tagging.label_names[label];
+            truth.labels()[(row, label)] == Some(true)
+                && tagging.rows[row].why.starts_with(&format!("{name}: \"{name}"))
+        })
+    };
+    assert!((300..400).filter(is_right).count() > 85);
+}
