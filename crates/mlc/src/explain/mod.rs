@@ -197,11 +197,14 @@ impl Explainer<'_> {
         let Scored { scores, candidates, .. } =
             self.model.scorer.score(&self.inputs.encode_copies(&copies, self.features)?)?;
         let of_label = |groups: &[Range<usize>], label| {
-            let mean = |copies: &Range<usize>| {
-                let score = |copy| score_of(&scores, candidates.as_ref(), copy, label);
-                copies.clone().filter_map(score).sum::<f32>() / copies.len() as f32
+            // A label that is no longer a candidate scores at most what the last one does.
+            let least = |copy| scores.row(copy).iter().copied().fold(f32::INFINITY, f32::min);
+            let score = |copy| {
+                score_of(&scores, candidates.as_ref(), copy, label).unwrap_or_else(|| least(copy))
             };
-            falls(groups.iter().map(mean).collect())
+            falls(&Vec::from_iter(
+                groups.iter().map(|copies| Vec::from_iter(copies.clone().map(score))),
+            ))
         };
         let of_row = |(open, groups): (&Open<'_>, Vec<_>)| {
             open.labels.iter().map(|&label| of_label(&groups, label)).collect()
@@ -229,13 +232,13 @@ impl Explainer<'_> {
     }
 }
 
-/// How far each score after the first lies below it.
-fn falls(mut scores: Vec<f32>) -> Vec<f32> {
-    // Near 1, probabilities hide all but the largest effect.
-    if scores.iter().all(|score| (0.0..=1.0).contains(score)) {
-        scores.iter_mut().for_each(|score| *score = log_odds(*score));
-    }
-    scores[1..].iter().map(|score| scores[0] - score).collect()
+/// How far the mean of each group of scores after the first lies below that of the first.
+fn falls(groups: &[Vec<f32>]) -> Vec<f32> {
+    // Near 1, probabilities hide all but the largest effect, and show a fall but no rise.
+    let are_shares = groups.iter().flatten().all(|score| (0.0..=1.0).contains(score));
+    let scaled = |&score: &f32| if are_shares { log_odds(score) } else { score };
+    let mean = |scores: &Vec<f32>| scores.iter().map(scaled).sum::<f32>() / scores.len() as f32;
+    groups[1..].iter().map(|scores| mean(&groups[0]) - mean(scores)).collect()
 }
 
 fn strongest_first(effects: &[f32]) -> Vec<usize> {
