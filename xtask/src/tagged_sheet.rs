@@ -48,7 +48,7 @@ pub(crate) fn draw() -> Result<()> {
         column("mlc_added", 12, &|row| tagging.tag_lists(row)[1].join(";")),
         column("mlc_maybe", 12, &|row| tagging.tag_lists(row)[2].join(";")),
         column("mlc_why", 36, &|row| tagging.rows[row].why.clone()),
-        column("mlc_review", 11, &|row| tagging.rows[row].review.to_string()),
+        column("mlc_review", 12, &|row| tagging.rows[row].review.to_string()),
     ];
     let picture = sheet(&columns, "Support tickets with the tags that mlc added, and its reasons");
     fs::write(root().join(PICTURE), picture.as_str())?;
