@@ -325,8 +325,6 @@ mod tests {
         let labels =
             mlc_data::Labels::from_fn(200, 4, |i, label| Some(features[(i, 5 - label % 2)] > 0.0));
         let data = Dataset::from_rows(features.into(), labels).unwrap();
-        let params =
-            ReductionParams { row_groups: row_groups(task.folds), ..self.seeded(task.seed) };
         let model = Model::fit(&data, &"clustered-reduction".parse().unwrap()).unwrap();
         let (labels, features) = (data.label_names(), model.encoder().feature_names());
         assert!(model.notes()[0].starts_with("Label groups: 2. Rank: 1."));
@@ -341,8 +339,6 @@ mod tests {
     fn sparse_rows_score_as_in_the_library() {
         let data =
             synthetic(&SyntheticParams { features: 400, sparse: true, ..Default::default() });
-        let params =
-            ReductionParams { row_groups: row_groups(task.folds), ..self.seeded(task.seed) };
         let model = Model::fit(&data, &Method::JiYe(JiYeParams::default())).unwrap();
         let features = model.encoder().encode(&data).unwrap();
         let labels = DMatrix::from_row_slice(data.rows(), 6, data.labels().to_dense().as_slice());
