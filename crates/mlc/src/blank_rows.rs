@@ -16,8 +16,8 @@ const MOST_ROWS: usize = 1000;
 const MOST_LABELS: usize = 15;
 
 /// The AUC from which the features tell the kinds apart, and that of two standard errors less.
-const TELLING_AUC: f64 = 0.75;
-const SURE_AUC: f64 = 0.68;
+const TELLING_AUC: f64 = 0.67;
+const SURE_AUC: f64 = 0.63;
 
 /// [`Error::BlankRows`] if the features predict which rows have no known label.
 pub(crate) fn check(

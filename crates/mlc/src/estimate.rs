@@ -21,7 +21,7 @@ pub struct Estimate {
     pub interval: [f64; 2],
     /// The best micro-F1 to be had by giving every row the same few commonest tags.
     pub baseline: f64,
-    /// The rows that it rests on. Copies count once.
+    /// The rows that it rests on. Copies with the same tags count once.
     pub rows: usize,
 }
 

@@ -141,7 +141,7 @@ pub fn train(data: &Dataset, method: &Method, options: &FitOptions<'_>) -> Resul
 
     let (mut summary, mut metrics) = (TrainingSummary::of(&labels, &folds), BTreeMap::new());
     let mut precision = None;
-    if let Some(originals) = held_out.as_ref().map(|held_out| held_out.originals(&folds)) {
+    if let Some(originals) = held_out.as_ref().map(|held_out| held_out.originals(&folds, &labels)) {
         let missing = Missing::of(&labels, learner.missing().or(options.missing));
         rule = decision::tune(&originals, &labels, options.optimize.unwrap_or_default(), missing);
         let chosen = rule.choose(&originals.scores, originals.candidates.as_ref());

@@ -41,7 +41,12 @@ impl DecisionRule {
         if !scores.iter().all(|score| score.is_finite()) {
             return Err(Error::solver("a held-out score is not finite"));
         }
-        Ok(Self(tune(&held_out.originals(folds), labels, target, Missing::of(labels, missing))))
+        Ok(Self(tune(
+            &held_out.originals(folds, labels),
+            labels,
+            target,
+            Missing::of(labels, missing),
+        )))
     }
 
     /// The labels chosen for `rows × labels` scores.
