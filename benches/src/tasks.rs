@@ -11,7 +11,7 @@ use mlc_benches::{encoded, rows_by_label};
 use mlc_embed::{ENGLISH, Embedder, Precision};
 use mlc_lbfgs::Lbfgs;
 use mlc_linear::{LogisticOptions, LogisticParams};
-use mlc_spd_geometry::{self, group_similarity};
+use mlc_spd_geometry::group_similarity;
 
 use crate::rosenbrock::{MEMORY, describe, start, target, valley};
 use crate::timing::{Outcome, best_time};
@@ -52,7 +52,7 @@ pub(crate) fn similarity(folder: &Path) -> Result<Outcome> {
     let data = part(folder, "train.arff")?;
     let rows = encoded(&data)?;
     let (time, similarity) = best_time(|| {
-        Ok(group_similarity(&rows, &rows_by_label(&data), spd_geometry::Metric::default())?)
+        Ok(group_similarity(&rows, &rows_by_label(&data), mlc_spd_geometry::Metric::default())?)
     })?;
     Ok(Outcome { time, result: format!("mean {:.4}", similarity.mean()) })
 }
