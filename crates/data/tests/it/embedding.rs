@@ -9,7 +9,7 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../embed/tests/fixtur
 fn notes() -> Dataset {
     let csv = "subject,body,tags\nmy card,was lost,lostCard\nlate,,late_parcel\n,,lostCard\n\
                ,refund please,late_parcel\nthe parcel,is late,late_parcel\nstolen,a card,lostCard\n";
-    read(csv, "--tags tags --text subject,body")
+    read(csv, "--tags tags --text subject --text body")
 }
 
 fn fit(embedder: &Embedder, poolings: bool) -> Result<(Encoder, Features), Error> {

@@ -32,3 +32,12 @@ fn a_minority_in_another_language_is_enough() {
     let german = "Mein Paket ist immer noch nicht angekommen, und ich möchte mein Geld zurück";
     assert_eq!(encoder_for(&[&ENGLISH_TEXTS[..], &[german]].concat().repeat(20)), MULTILINGUAL);
 }
+
+#[test]
+fn english_from_a_template_is_still_english() {
+    let text = |row: usize| {
+        let (thing, state) = (["card", "parcel"][row % 2], ["lost", "late", "stolen"][row % 3]);
+        format!("please help as my {thing} was {state} on day {row}")
+    };
+    assert_eq!(encoder_for(&Vec::from_iter((0..60).map(text))), ENGLISH);
+}
