@@ -1,8 +1,9 @@
 //! What each of kCeFL's experts is there for, and that no training row gets into its model.
 
 use mlc::data::{Dataset, Labels, ReadOptions};
-use mlc::matrix::Sparse;
+use mlc::matrix::{Dense, Sparse};
 use mlc::methods::KceflParams;
+use mlc::metrics::Metric;
 use mlc::{FitOptions, Method, Model};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -105,6 +106,20 @@ fn random_labels_cannot_be_predicted_from_wide_rows_or_around_unknown_cells() {
             let auc = ranking.unwrap().micro_auc.unwrap();
             assert!((auc - 0.5).abs() < 0.04, "seed {seed}, {labels} labels: AUC {auc:.3}");
         }
+    }
+}
+
+#[test]
+fn the_second_stage_cannot_read_labels_out_of_a_smooth_first_stage() {
+    let method = Method::Kcefl(KceflParams { views: 1, missing: Some(0.0), ..Default::default() });
+    for seed in 0..12 {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let rows = Dense::from_fn(500, 10, |_, _| rng.random_range(-1.0..1.0));
+        let cells = Labels::from_fn(500, 8, |_, _| Some(rng.random_bool(0.27)));
+        let model = Model::fit(&Dataset::from_rows(rows.into(), cells).unwrap(), &method).unwrap();
+        // Choosing every label scores 2 · 0.27 / 1.27 = 0.425, give or take 0.01.
+        let estimate = model.held_out(Metric::MicroF1).unwrap();
+        assert!(estimate < 0.46, "seed {seed}: {estimate:.3}");
     }
 }
 

@@ -13,6 +13,9 @@ use crate::folds::held_out_scores;
 use crate::learner::Task;
 use crate::{Error, Folds};
 
+/// The rows that kernel ridge holds out together, at a cost that grows with their number.
+const BLOCK_ROWS: usize = 256;
+
 /// A trained model, and its held-out scores of the training rows.
 pub(super) type Tested<T> = (T, Dense);
 
@@ -55,6 +58,32 @@ impl<'a> Problem<'a> {
     /// The split with the most training rows, for a trial.
     pub(super) fn trial_split(&self) -> Option<&Split> {
         self.splits.iter().max_by_key(|split| split.train.len())
+    }
+
+    /// For each row, the block that kernel ridge holds it out with: whole groups from one fold.
+    /// `None` if only fitting again will do.
+    ///
+    /// A row left out alone would get a smooth function of its features less a share of its own
+    /// labels, which the second stage can learn to read.
+    pub(super) fn held_out_blocks(&self) -> Option<Vec<u32>> {
+        let (groups, mut blocks, mut block) = (self.folds.groups(), vec![0; self.rows()], 0);
+        for split in &self.splits {
+            let mut rows = split.test.clone();
+            rows.sort_by_key(|&row| groups[row]);
+            let (even, mut size) =
+                (rows.len().div_ceil(rows.len().div_ceil(BLOCK_ROWS)), usize::MAX);
+            for group in rows.chunk_by(|&a, &b| groups[a] == groups[b]) {
+                if group.len() > 2 * BLOCK_ROWS {
+                    return None;
+                }
+                if size >= even {
+                    (block, size) = (block + 1, 0);
+                }
+                size += group.len();
+                group.iter().for_each(|&row| blocks[row] = block);
+            }
+        }
+        (block > 0 && !self.folds.in_time_order()).then_some(blocks)
     }
 
     /// Gathers `score(split)`, the scores of each split's test rows. Other rows get the labels' means.

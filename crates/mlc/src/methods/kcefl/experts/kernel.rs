@@ -13,9 +13,6 @@ use crate::methods::kcefl::centres::{Cluster, centres, clusters};
 use crate::methods::kcefl::problem::{Problem, Tested};
 use crate::methods::kcefl::view::View;
 
-/// Larger groups are held out by fitting again, which then costs less.
-const LARGEST_GROUP: usize = 512;
-
 /// The widest points that get a linear term.
 const MOST_COLUMNS: usize = 5000;
 
@@ -86,13 +83,11 @@ impl<'a> Ridge<'a> {
 
     /// The model and its held-out scores, for points that owe nothing to the labels.
     pub(super) fn fit_and_hold_out(&self, points: &Points) -> Result<Tested<KernelModel>, Error> {
-        let Problem { folds, targets, .. } = self.problem;
-        let mut sizes = vec![0; points.rows()];
-        folds.groups().iter().for_each(|&group| sizes[group as usize] += 1);
-        if folds.in_time_order() || sizes.iter().any(|&size| size > LARGEST_GROUP) {
+        let Some(blocks) = self.problem.held_out_blocks() else {
             return self.problem.cross_fit(|| self.fit(points), |split| self.test(points, split));
-        }
-        let ridge = self.factorise(points, points, Some(folds.groups()))?;
+        };
+        let (ridge, targets) =
+            (self.factorise(points, points, Some(&blocks))?, &self.problem.targets);
         if targets.complete {
             return targets.fit_and_hold_out(&ridge);
         }

@@ -39,7 +39,7 @@ fn fit(problem: &Problem<'_>, earlier: &[Trained]) -> Result<Vec<Trained>, Error
         KernelRidgeParams { kernel: Kernel::Laplace(SHARPNESS / spread as f32), ridge: RIDGE };
     let clusters = clusters(problem, &inputs, CENTRES);
     let ridge = Ridge { problem, params, clusters: Some(&clusters) };
-    // Where the inputs say nothing, leaving out one row would give it minus a share of its own labels.
+    // Whole folds are held out, since the rows of one block share the errors in their inputs.
     let (model, held_out) =
         problem.cross_fit(|| ridge.fit(&inputs), |split| ridge.test(&inputs, split))?;
     let second = SecondStage { experts: earlier.len(), labels, model };
