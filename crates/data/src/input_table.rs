@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
+use mlc_formats::Numbers;
 use mlc_io_arff::Shortest;
 use mlc_matrix::{Dense, Sparse};
 
 use crate::names::Names;
-use crate::numbers::Numbers;
 use crate::typed_table::{Category, Named, TypedTable};
 use crate::{Dataset, Encoder, Error, Features};
 

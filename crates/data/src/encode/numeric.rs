@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
+use mlc_formats::Numbers;
 use serde::{Deserialize, Serialize};
 
 use super::arrays::Visit;
@@ -11,7 +12,6 @@ use super::cells::{Cells, Reading, Totals};
 use super::lexicon::Derived;
 use super::scaling::{Overflow, Scaling};
 use super::wild::{self, Wild};
-use crate::numbers::Numbers;
 
 /// Up to this many columns all go to trees, even if they are sparse.
 const NARROW: usize = 256;

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use mlc_formats::Strings;
 use mlc_matrix::Sparse;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,6 @@ use super::support::Support;
 use super::tf_idf::TermCounts;
 use super::words::Vocabulary;
 use crate::spelling::push_normalised;
-use crate::strings::Strings;
 use crate::typed_table::Named;
 
 /// How much text one parallel job encodes.

@@ -43,7 +43,7 @@ fn a_blank_is_zero_only_where_zeros_are_left_out() {
         |cells| format!("{:?}", &numbers(&read(file("n", 60, cycle(cells)), "--tags tags"))[..2]);
     assert_eq!(first(&["1", "", ""]), "[1.0, 0.0]");
     assert_eq!(first(&["TRUE", ""]), "[1.0, 0.0]");
-    assert_eq!(first(&["1", "", "1", "", "2", "1", "7"]), "[1.0, 0.0]");
+    assert_eq!(first(&["1", "", "1", "", "2", "", "1", "", "7"]), "[1.0, 0.0]");
     assert_eq!(first(&["1", "", "0"]), "[1.0, NaN]");
     assert_eq!(first(&["1", "", "2", "3", "", "4", "5"]), "[1.0, NaN]");
 }

@@ -22,7 +22,7 @@ pub(crate) fn options(flags: &str) -> ReadOptions {
             "--time" => options.time = Some(value()),
             "--id" => options.id = Some(value()),
             "--ignore" => options.ignore.push(value()),
-            "--text" => options.text.push(value()),
+            "--text" => options.text.extend(value().split(',').map(String::from)),
             "--category" => options.category.push(value()),
             "--numeric" => options.numeric.push(value()),
             "--untagged" => options.untagged = Some(value().parse().unwrap()),
