@@ -220,7 +220,7 @@ impl Dataset {
         for row in 0..self.rows() {
             match self.labels.listed(row) {
                 _ if self.labels.positives(row).is_empty() => {
-                    labels.push_row([], untagged == Untagged::Unknown)
+                    labels.push_row([], untagged == Untagged::Unknown);
                 }
                 (cells, rest_is_unknown) => labels.push_row(cells, rest_is_unknown),
             }

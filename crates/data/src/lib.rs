@@ -29,12 +29,6 @@ mod values;
 mod write;
 
 pub use copies::DisjointSets;
-mod numbers {
-    pub(crate) use mlc_formats::Numbers;
-}
-mod strings {
-    pub(crate) use mlc_formats::Strings;
-}
 
 pub use builder::DatasetBuilder;
 pub use column_group::ColumnGroup;

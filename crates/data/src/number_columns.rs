@@ -65,7 +65,7 @@ pub(crate) fn column_range(matrix: &Numbers, cols: Range<usize>) -> Numbers {
         Numbers::Dense(dense) => {
             let mut kept = Dense::zeros(dense.rows(), cols.len());
             let copy = |(row, cells): (usize, &mut [f64])| {
-                cells.copy_from_slice(&dense.row(row)[cols.clone()])
+                cells.copy_from_slice(&dense.row(row)[cols.clone()]);
             };
             kept.par_rows_mut().enumerate().for_each(copy);
             Numbers::Dense(kept)

@@ -1,6 +1,6 @@
 //! All of a table's numeric cells as one matrix, without copying them, and their column totals.
 
-use crate::numbers::Numbers;
+use mlc_formats::Numbers;
 
 /// How a column's cells are read.
 #[derive(Clone, Copy, Debug)]

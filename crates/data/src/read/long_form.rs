@@ -8,7 +8,7 @@ use crate::dataset::{Dataset, Stored};
 use crate::labels::Labels;
 use crate::schema::{Column, ColumnKind, Unused};
 
-/// The rows that agree in all their features and in any id that repeats, as they first appear.
+/// The rows that agree in all their features and in their ids, groups and times, as they first appear.
 ///
 /// `None` unless each row has at most one tag and some rows agree.
 pub(super) fn equal_rows(data: &Dataset) -> Option<Vec<Vec<usize>>> {
@@ -17,7 +17,7 @@ pub(super) fn equal_rows(data: &Dataset) -> Option<Vec<Vec<usize>>> {
         return None;
     }
     let keys: Vec<&Strings> =
-        data.columns().filter_map(|(column, stored)| repeating_key(column, &stored)).collect();
+        data.columns().filter_map(|(column, stored)| key(column, &stored)).collect();
     let (features, mut bytes) = (data.other_features(), Vec::new());
     let (mut position, mut sets) = (HashMap::<Vec<u8>, usize>::default(), Vec::<Vec<usize>>::new());
     for row in 0..data.rows() {
@@ -35,24 +35,31 @@ pub(super) fn equal_rows(data: &Dataset) -> Option<Vec<Vec<usize>>> {
     (sets.len() < data.rows()).then_some(sets)
 }
 
-/// Whether [`equal_rows`] agree in the column called `name`.
-pub(super) fn is_compared(data: &Dataset, name: &str) -> bool {
-    let mut named = data.columns().filter(|(column, _)| column.name == name);
-    named.any(|(column, stored)| {
-        column.kind.is_feature() || repeating_key(column, &stored).is_some()
-    })
+/// Whether `merged` has an id and features, in all of which the [`equal_rows`] of `data` agree.
+pub(super) fn loses_nothing(data: &Dataset, merged: &Dataset) -> bool {
+    let compared: HashSet<&str> = (data.columns())
+        .filter(|(column, stored)| column.kind.is_feature() || key(column, stored).is_some())
+        .map(|(column, _)| column.name.as_str())
+        .collect();
+    let mut features = merged.schema().features().peekable();
+    (merged.id_column().is_some_and(|id| compared.contains(id)) && features.peek().is_some())
+        && features.all(|column| compared.contains(&*column.name))
 }
 
-/// The cells of an id, group or time that repeats. One that never does only counts the tags.
-fn repeating_key<'a>(column: &Column, stored: &Stored<'a>) -> Option<&'a Strings> {
-    use ColumnKind::{Group, Id, Time};
-    let (Id | Group | Time(_) | ColumnKind::Unused(Unused::Identifier), &Stored::Text(cells)) =
-        (&column.kind, stored)
-    else {
-        return None;
+/// The cells of an id, group or time, unless they only count the rows.
+fn key<'a>(column: &Column, stored: &Stored<'a>) -> Option<&'a Strings> {
+    let &Stored::Text(cells) = stored else { return None };
+    let counts_rows = || {
+        let numbers = cells.iter().map(|cell| cell.parse::<u64>().ok());
+        numbers.is_sorted_by(|a, b| a.is_some() && a < b)
     };
-    let mut seen = HashSet::default();
-    cells.iter().any(|cell| !seen.insert(cell)).then_some(cells)
+    match column.kind {
+        ColumnKind::Id => (!counts_rows()).then_some(cells),
+        ColumnKind::Group | ColumnKind::Time(_) | ColumnKind::Unused(Unused::Identifier) => {
+            Some(cells)
+        }
+        _ => None,
+    }
 }
 
 /// A row for each set, with the tags of all its rows.

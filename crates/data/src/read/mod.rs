@@ -111,11 +111,13 @@ fn read(table: &Table, options: &ReadOptions, trained: Option<&Schema>) -> Resul
         let labels = long_form::merged_labels(&data.labels, &sets);
         let in_table: Vec<Vec<usize>> =
             sets.iter().map(|set| set.iter().map(|row| rows.start + row).collect()).collect();
-        // Ids show as such only once their repeats are gone. Without one, the rows may just be alike.
+        // Rows that are merely alike repeat their tags too, or have no id.
+        let tags_differ = 20 * labels.positive_cells() >= 19 * data.labels.positive_cells();
+        // An id shows as such only once its repeats are gone.
         if labels.positive_cells() > labels.labelled_rows().len()
+            && (tags_differ || options.id.is_some() || trained.is_some())
             && let Ok(mut merged) = read_rows(table, Some(&in_table), options, trained)
-            && merged.id_column().is_some_and(|id| long_form::is_compared(&data, id))
-            && merged.schema.features().next().is_some()
+            && long_form::loses_nothing(&data, &merged)
         {
             let (before, after) = (data.rows(), counted(merged.rows(), "row"));
             notes.push(Note::new(format!(

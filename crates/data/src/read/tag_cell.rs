@@ -67,7 +67,7 @@ pub(super) fn is_bits(text: &str) -> bool {
 fn walk(cell: &Cell<'_>, in_object: bool, f: &mut impl FnMut(&str)) {
     match cell {
         Cell::Vector(values) => {
-            values.iter().for_each(|&value| f(&Cell::float(value.into()).into_text()))
+            values.iter().for_each(|&value| f(&Cell::float(value.into()).into_text()));
         }
         Cell::List(items) => {
             for item in items.iter() {

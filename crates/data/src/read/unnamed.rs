@@ -120,7 +120,7 @@ fn from_targets(targets: &Numbers, notes: &mut Vec<Note>) -> Result<Labels, Faul
     let (mut labels, mut values) = (Labels::new(targets.cols()), Vec::new());
     for row in 0..targets.rows() {
         targets.for_each_in_row(row, |label, value| {
-            values.extend((value != 0.0).then_some((label, value)))
+            values.extend((value != 0.0).then_some((label, value)));
         });
         if let Some((_, other)) =
             values.iter().find(|(_, value)| !value.is_nan() && value.abs() != 1.0)

@@ -156,7 +156,7 @@ impl Parser<'_> {
                 '\\' => text.push(escaped(&mut chars)?),
                 c if c != quote => text.push(c),
                 _ if !text.is_empty() && chars.as_str().starts_with(quote) => {
-                    text.extend(chars.next())
+                    text.extend(chars.next());
                 }
                 _ => break,
             }

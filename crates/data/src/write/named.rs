@@ -48,7 +48,7 @@ pub(super) fn table(data: &Dataset, format: Format, notes: &mut Vec<Note>) -> Re
     for (at, column) in &mut columns {
         match (&stored[*at], format) {
             (Stored::Category(category), Format::Arff) => {
-                column.values = block.add_category(category)
+                column.values = block.add_category(category);
             }
             (Stored::Numbers(cols), Format::Jsonl | Format::Parquet)
                 if data.origin.answers.contains_key(&cols.start) =>

@@ -128,6 +128,13 @@ fn rows_with_one_tag_each_merge_only_under_an_id() {
     assert_eq!(read_for(&data, long).unwrap().0.labels(), data.labels());
     assert_eq!(read(long.replace("7,1.5,c", "7,3.5,c"), "--tags tag --id id").rows(), 4);
     assert_eq!(read(long, "--tags tag --ignore id").rows(), 5);
+
+    let alike =
+        |row: usize| format!("{row},town{},{}.5,{},t{}\n", row % 8, row % 8, 1990 + row, row % 3);
+    let table =
+        |rows| format!("n,town,size,year,tag\n{}", (0..rows).map(alike).collect::<String>());
+    assert_eq!(read(table(40), "--tags tag --ignore year").rows(), 40);
+    assert_eq!(read(table(16), "--tags tag --time year").rows(), 16);
 }
 
 #[test]

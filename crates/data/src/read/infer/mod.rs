@@ -8,6 +8,7 @@ mod decimal;
 mod guess;
 mod id;
 mod numbers;
+mod tag_sample;
 mod tag_syntax;
 mod words;
 
