@@ -92,8 +92,9 @@ pub(crate) fn yes_or_no(cell: &str) -> Option<bool> {
         "onwaar",
     ];
     match cell {
-        "1" | "1.0" => Some(true),
-        "0" | "0.0" => Some(false),
+        // The commonest spellings are spared the search.
+        "1" | "1.0" | "t" | "true" | "True" | "TRUE" | "yes" => Some(true),
+        "0" | "0.0" | "f" | "false" | "False" | "FALSE" | "no" => Some(false),
         _ if is_any(cell, &YES) => Some(true),
         _ => is_any(cell, &NO).then_some(false),
     }

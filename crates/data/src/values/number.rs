@@ -27,7 +27,7 @@ pub(crate) fn known_unit(unit: &str) -> Option<&'static str> {
 
 /// The first `length` bytes of `text`, if they are a number as programs write it. Digits that may be
 /// a code, as in `007`, are not. The bytes after them only speed the reading.
-#[inline]
+#[inline(always)]
 pub(crate) fn plain(text: &[u8], length: usize) -> Option<f64> {
     let (number, used) = leading_number(text)?;
     let padded = (text[0] == b'0') & text.get(1).is_some_and(u8::is_ascii_digit);

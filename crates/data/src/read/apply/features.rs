@@ -26,10 +26,10 @@ pub(super) fn read<'t>(
 ) -> Result<(Values<'t>, Option<Note>), Fault> {
     let as_typed = || field.cells().map(Cell::into_text).collect();
     let values = match kind {
-        ColumnKind::Number(style) => Values::Numbers(numbers(field, style)?),
+        ColumnKind::Number(style) => Values::Numbers(numbers(field, style, false)?),
         &ColumnKind::YesNo { blank_is_no } => {
             let style = NumberStyle { blank_is_zero: blank_is_no, ..NumberStyle::default() };
-            Values::Numbers(numbers(field, &style)?)
+            Values::Numbers(numbers(field, &style, true)?)
         }
         &ColumnKind::Category { na_is_value } => {
             Values::Category(declared(field).unwrap_or_else(|| {
@@ -81,7 +81,11 @@ fn declared(field: &Field<'_>) -> Option<Category> {
     Some(Category { levels: Arc::new(levels.iter().collect()), codes, declared: true })
 }
 
-fn numbers<'t>(field: &Field<'t>, style: &NumberStyle) -> Result<NumberColumn<'t>, Fault> {
+fn numbers<'t>(
+    field: &Field<'t>,
+    style: &NumberStyle,
+    is_yes_no: bool,
+) -> Result<NumberColumn<'t>, Fault> {
     // Bags of words declare thousands of columns of 0 and 1, which their block holds as they are.
     if let Some(mlc_formats::Values::Block { col, levels: Some(levels) }) = field.values()
         && matches!(&levels[..], [no, yes] if (yes_or_no(no), yes_or_no(yes)) == (Some(false), Some(true)))
@@ -91,6 +95,9 @@ fn numbers<'t>(field: &Field<'t>, style: &NumberStyle) -> Result<NumberColumn<'t
     }
     let blank = if style.blank_is_zero { 0.0 } else { f64::NAN };
     let number = |(row, cell): (usize, Cell<'_>)| {
+        if let Some(yes) = cell.as_str().and_then(|word| is_yes_no.then(|| yes_or_no(word))?) {
+            return Ok((row as u32, f64::from(yes)));
+        }
         let reading = Reading::of_cell(&cell)
             .filter(|cell| cell.unit.is_empty() || cell.has_unit(&style.unit));
         if let Some(reading) = reading {

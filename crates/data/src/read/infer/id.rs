@@ -34,7 +34,10 @@ pub(super) fn pick(evidence: &Evidence<'_, '_>, columns: &mut [Column]) {
             (ColumnKind::Number(_) | ColumnKind::Text | ColumnKind::Category { .. }, _) => {
                 distinct_and_filled(field)
             }
-            _ if identifies => distinct_and_filled(field),
+            _ if identifies => {
+                let filled = field.filled().count();
+                (filled, filled)
+            }
             _ => return None,
         };
         let is_unique = identifies || distinct == filled;
