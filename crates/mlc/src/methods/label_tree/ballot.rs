@@ -9,8 +9,13 @@ use super::association::keep_highest;
 use super::evidence::Evidence;
 use super::input::join;
 
-/// The numbers that describe a candidate. The first is its score before the blend.
+/// The numbers that describe a candidate.
 pub(super) const TERMS: usize = 20;
+
+/// A candidate's score before the blend: that of its classifiers, or of its name if that is higher.
+pub(super) fn plain_score(terms: &[f32]) -> f32 {
+    terms[0].max(terms[1])
+}
 
 /// The trees' best labels, which vote for their usual companions.
 const VOTERS: usize = 8;
@@ -199,6 +204,7 @@ impl<'a> Ballot<'a> {
         let gap_unless = |is_known: bool, value: f32| if is_known { value } else { f32::NAN };
         [
             votes.score(),
+            votes.name,
             trees.score,
             trees.score / top.max(1e-9),
             gap_unless(trees.trees > 0, trees.margin),
@@ -208,7 +214,6 @@ impl<'a> Ballot<'a> {
             counts[0].ln_1p(),
             votes.mention,
             gap_unless(votes.mention > 0.0, counts[1]),
-            votes.name,
             votes.name / best_name.max(1e-9),
             votes.best_feature,
             votes.features,

@@ -4,7 +4,7 @@ use mlc_matrix::Dense;
 use mlc_splits::Split;
 use mlc_trees::{BoostParams, Forest, Training};
 
-use super::ballot::{Ranker, TERMS};
+use super::ballot::{Ranker, TERMS, plain_score};
 use crate::archive::{Reader, Writer};
 use crate::learner::Task;
 use crate::methods::trees::{boost, evenly, load_forest, save_forest};
@@ -19,7 +19,7 @@ const CELLS: usize = 400_000;
 const FOLDS: usize = 5;
 const BLEND_FOLDS: usize = 3;
 
-/// The weight of a candidate's first term, which breaks the ties that trees leave.
+/// The weight of a candidate's plain score, which breaks the ties that trees leave.
 const TIE_BREAK: f32 = 0.02;
 
 /// The splits whose test rows get held-out scores, the latest first.
@@ -96,7 +96,7 @@ impl Blend {
 
     /// A probability for each row of `terms`.
     pub(super) fn scores(&self, terms: &Dense) -> Vec<f32> {
-        let Some(forest) = &self.0 else { return terms.column(0).collect() };
+        let Some(forest) = &self.0 else { return terms.iter_rows().map(plain_score).collect() };
         let chances = forest.probabilities(terms).into_vec().into_iter();
         chances.zip(terms.iter_rows()).map(|(chance, terms)| break_tie(chance, terms)).collect()
     }
@@ -113,7 +113,7 @@ impl Blend {
 }
 
 fn break_tie(chance: f32, terms: &[f32]) -> f32 {
-    chance + TIE_BREAK * (terms[0] - chance)
+    chance + TIE_BREAK * (plain_score(terms) - chance)
 }
 
 fn in_row_order(mut rows: Vec<usize>, candidates: &[u32], scores: &[f32], width: usize) -> HeldOut {
