@@ -63,7 +63,7 @@ fn it_never_passes_by_comparing_nothing_or_other_splits() {
     assert_eq!((partial.compared, partial.new.len(), partial.not_run.len()), (12, 2, 2));
 
     results.protocol.seed = 7;
-    assert!(baseline.check(&results).unwrap_err().to_string().contains("(seed 7)"));
+    assert!(baseline.check(&results).unwrap_err().to_string().contains("(seed 7, "));
 }
 
 #[test]

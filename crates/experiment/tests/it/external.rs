@@ -6,8 +6,8 @@ use mlc::matrix::Dense;
 use mlc::metrics::Metric;
 use mlc::{FitOptions, Model};
 use mlc_experiment::{
-    Classifier, Job, JobError, Outcome, PredictionFiles, Results, Round, Rules, RunOptions,
-    Schedule, Splits,
+    Classifier, Job, JobError, NamedDataset, Outcome, PredictionFiles, Results, Round, Rules,
+    RunOptions, Schedule, Splits,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -52,7 +52,9 @@ fn a_classifier_gets_the_rows_and_the_tuning_that_our_methods_get() {
 
 #[test]
 fn predictions_from_a_file_score_as_the_model_that_made_them() {
-    let (datasets, test_sets) = ([dataset("a", 1)], [dataset("", 1).data]);
+    let names = ["w", "x", "y", "z"].map(String::from).into();
+    let data = dataset("a", 1).data.with_label_names(names).unwrap();
+    let (test_sets, datasets) = ([data.clone()], [NamedDataset { name: "a".into(), data }]);
     let model = Model::fit(&datasets[0].data, &method("ml-knn")).unwrap();
     // The columns are in another order than the labels.
     let names: Vec<&str> = model.label_names().iter().rev().map(String::as_str).collect();

@@ -55,7 +55,8 @@ fn blank_from(data: &Dataset, first: usize) -> Dataset {
 
 fn tag(data: &Dataset, precision: f32) -> Tagging {
     let options = TagOptions { precision, ..TagOptions::default() };
-    mlc::tag(data, &Method::default(), &FitOptions::default(), &options).unwrap()
+    let fit = FitOptions { blanks_are_unknown: true, ..FitOptions::default() };
+    mlc::tag(data, &Method::default(), &fit, &options).unwrap()
 }
 
 fn reloaded(data: &Dataset, method: &Method) -> Model {
