@@ -136,7 +136,7 @@ impl Display for Protocol {
             }
             Splits::Given { repeats: 1 } => write!(f, "given training and test rows")?,
             Splits::Given { repeats } => {
-                write!(f, "given training and test rows, {repeats} times")?
+                write!(f, "given training and test rows, {repeats} times")?;
             }
         }
         write!(f, " (seed {}", self.seed)?;

@@ -57,7 +57,7 @@ fn wrapped(text: &str, width: usize) -> Vec<String> {
     for word in text.split_inclusive([' ', ';']) {
         match lines.last_mut() {
             Some(line) if line.chars().chain(word.trim_end().chars()).count() <= width => {
-                *line += word
+                *line += word;
             }
             _ => lines.push(word.trim_start().to_owned()),
         }
