@@ -130,7 +130,16 @@ enum System {
     Primal(Primal),
 }
 
-impl KernelRidge<'_> {
+impl<'a> KernelRidge<'a> {
+    /// The same factorisation, with other rows held out together.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] unless there is a group for each point.
+    pub fn with_groups(self, groups: &'a [u32]) -> Result<Self, Error> {
+        check_size("groups", groups.len(), self.points.rows())?;
+        Ok(Self { groups: groups.into(), leave_out: OnceLock::new(), ..self })
+    }
+
     /// The model for `rows × outputs` targets.
     ///
     /// # Errors

@@ -29,8 +29,8 @@ fn fit(problem: &Problem<'_>, _: &[Trained]) -> Result<Vec<Trained>, Error> {
     let fit_view = |(name, view): (&'static str, View)| {
         let (choice, _) = search.best(&view, Choice::start(1))?;
         let ridge = Ridge { problem, params: choice.params(), clusters: clusters.as_deref() };
-        let (model, held_out) = ridge.fit_and_hold_out(&view.points(features)?)?;
-        Ok(Trained::new(name, (KernelExpert { view, model }, held_out)))
+        let points = view.points(features)?;
+        ridge.train(name, view, &points)
     };
     views.into_iter().map(fit_view).collect()
 }

@@ -5,13 +5,16 @@ use mlc_linear::{Kernel, KernelModel, KernelRidge, KernelRidgeOptions, KernelRid
 use mlc_matrix::{Dense, Rows};
 use mlc_splits::Split;
 
-use super::expert::Expert;
+use super::expert::{Expert, Trained};
 use crate::Error;
 use crate::archive::{Reader, Writer};
 use crate::learner::ModelShape;
 use crate::methods::kcefl::centres::{Cluster, centres, clusters};
-use crate::methods::kcefl::problem::{Problem, Tested};
+use crate::methods::kcefl::problem::Problem;
 use crate::methods::kcefl::view::View;
+
+/// Up to this many rows, a model without a whole block of them is noticeably worse.
+const FEW_ROWS: usize = 2500;
 
 /// The widest points that get a linear term.
 const MOST_COLUMNS: usize = 5000;
@@ -81,22 +84,39 @@ impl<'a> Ridge<'a> {
         Ok(model.predict(&points.select_rows(&split.test)))
     }
 
-    /// The model and its held-out scores, for points that owe nothing to the labels.
-    pub(super) fn fit_and_hold_out(&self, points: &Points) -> Result<Tested<KernelModel>, Error> {
+    /// The expert on a view that owes nothing to the labels, so that one factorisation serves all.
+    pub(super) fn train(
+        &self,
+        name: &'static str,
+        view: View,
+        points: &Points,
+    ) -> Result<Trained, Error> {
+        let trained =
+            |(model, held_out)| Trained::new(name, (KernelExpert { view, model }, held_out));
+        let Problem { folds, targets, .. } = self.problem;
         let Some(blocks) = self.problem.held_out_blocks() else {
-            return self.problem.cross_fit(|| self.fit(points), |split| self.test(points, split));
+            return self
+                .problem
+                .cross_fit(|| self.fit(points), |split| self.test(points, split))
+                .map(trained);
         };
-        let (ridge, targets) =
-            (self.factorise(points, points, Some(&blocks))?, &self.problem.targets);
-        if targets.complete {
-            return targets.fit_and_hold_out(&ridge);
+        let ridge = self.factorise(points, points, Some(folds.groups()))?;
+        if !targets.complete {
+            // A row's labels fill its neighbours' unknown cells and would come back, so folds are hidden.
+            let model = targets.fit(&ridge)?;
+            let held_out = self.problem.held_out(|Split { test, .. }| {
+                Ok(targets.hiding(test).fit_and_hold_out(&ridge)?.1.select_rows(test))
+            });
+            return Ok(trained((model, held_out?)));
         }
-        // A row's labels fill its neighbours' unknown cells and would come back, so folds are hidden.
-        let model = targets.fit(&ridge)?;
-        let held_out = self.problem.held_out(|Split { test, .. }| {
-            Ok(targets.hiding(test).fit_and_hold_out(&ridge)?.1.select_rows(test))
-        });
-        Ok((model, held_out?))
+        let by_groups =
+            (points.rows() <= FEW_ROWS).then(|| targets.fit_and_hold_out(&ridge)).transpose()?;
+        let by_blocks =
+            targets.fit_and_hold_out(&ridge.with_groups(&blocks).map_err(Error::solver)?)?;
+        Ok(match by_groups {
+            Some(tested) => Trained { by_blocks: Some(by_blocks.1), ..trained(tested) },
+            None => trained(by_blocks),
+        })
     }
 }
 

@@ -32,7 +32,10 @@ fn fit(problem: &Problem<'_>, earlier: &[Trained]) -> Result<Vec<Trained>, Error
         return Ok(Vec::new());
     }
     let labels = problem.targets.most_varied(MOST_INPUTS);
-    let inputs = mean_scores(earlier.iter().map(|trained| &trained.held_out), &labels);
+    let inputs = mean_scores(
+        earlier.iter().map(|trained| trained.by_blocks.as_ref().unwrap_or(&trained.held_out)),
+        &labels,
+    );
     // Scores that hardly vary are rounding errors, which must not be magnified.
     let spread = (2.0 * inputs.parts()[0].column_moments().1.iter().sum::<f64>()).max(1e-3);
     let params =

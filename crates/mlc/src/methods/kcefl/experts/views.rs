@@ -49,18 +49,15 @@ fn fit(problem: &Problem<'_>, _: &[Trained]) -> Result<Vec<Trained>, Error> {
         let view = View::fit(features, &blocks, Weighting::Plain);
         let (choice, _) = search.best(&view, choice.clone())?;
         let view = view.weighted(&choice.weights());
-        let ridge = later.with(choice.params());
-        let (model, held_out) = ridge.fit_and_hold_out(&view.points(features)?)?;
-        Ok(Trained::new("plain", (KernelExpert { view, model }, held_out)))
+        let points = view.points(features)?;
+        later.with(choice.params()).train("plain", view, &points)
     };
     let relevant = || Ok(Trained::new("relevant", fit_relevant(&later, &balanced, &choice)?));
     let (first, (plain, relevant)) = rayon::join(
-        || first.fit_and_hold_out(&points),
+        || first.train("balanced", view, &points),
         || rayon::join(|| (views > 1).then(plain), || (views > 2).then(relevant)),
     );
-    let (model, held_out) = first?;
-    let first = Trained::new("balanced", (KernelExpert { view, model }, held_out));
-    [Ok(first)].into_iter().chain(plain).chain(relevant).collect()
+    [first].into_iter().chain(plain).chain(relevant).collect()
 }
 
 /// This view weighs columns by the labels, so it is fitted afresh without each fold.
