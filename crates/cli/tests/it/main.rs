@@ -13,5 +13,5 @@ mod model;
 mod score;
 mod scratch;
 mod split;
-mod tag;
 mod streams;
+mod tag;
