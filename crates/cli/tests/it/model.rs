@@ -117,8 +117,8 @@ fn suggest_finds_a_forgotten_tag_and_covers_untagged_rows() {
         scratch.read("pets.csv").replace("P-4,meow,29.5,cat;large", "P-4,meow,29.5,cat"),
     );
     let forgotten = scratch.ok("suggest pets.csv --tags tags --tagged-only --top 1").stdout;
-    assert!(forgotten.starts_with("id,label,score,present\nP-4,large,0."), "{forgotten}");
-    assert!(forgotten.ends_with(",cat\n"));
+    assert!(forgotten.starts_with("id,label,score,present,cell\nP-4,large,0."), "{forgotten}");
+    assert!(forgotten.ends_with(",cat,no\n"));
 
     let all = scratch.json_lines("suggest pets.csv --tags tags --top 1000 --format jsonl");
     assert!(all.is_sorted_by(|a, b| a["score"].as_f64() >= b["score"].as_f64()));

@@ -13,8 +13,8 @@ use crate::folds::held_out_scores;
 use crate::learner::Task;
 use crate::{Error, Folds};
 
-/// The rows that kernel ridge holds out together, at a cost that grows with their number.
-const BLOCK_ROWS: usize = 256;
+/// Larger groups are held out by fitting again, which then costs less.
+const LARGEST_GROUP: usize = 512;
 
 /// A trained model, and its held-out scores of the training rows.
 pub(super) type Tested<T> = (T, Dense);
@@ -64,16 +64,16 @@ impl<'a> Problem<'a> {
     /// `None` if only fitting again will do.
     ///
     /// A row left out alone would get a smooth function of its features less a share of its own
-    /// labels, which the second stage can learn to read.
-    pub(super) fn held_out_blocks(&self) -> Option<Vec<u32>> {
+    /// labels, which later stages can learn to read. In a block, that share drowns among the others'.
+    pub(super) fn held_out_blocks(&self, most_rows: usize) -> Option<Vec<u32>> {
         let (groups, mut blocks, mut block) = (self.folds.groups(), vec![0; self.rows()], 0);
         for split in &self.splits {
             let mut rows = split.test.clone();
             rows.sort_by_key(|&row| groups[row]);
             let (even, mut size) =
-                (rows.len().div_ceil(rows.len().div_ceil(BLOCK_ROWS)), usize::MAX);
+                (rows.len().div_ceil(rows.len().div_ceil(most_rows)), usize::MAX);
             for group in rows.chunk_by(|&a, &b| groups[a] == groups[b]) {
-                if group.len() > 2 * BLOCK_ROWS {
+                if group.len() > LARGEST_GROUP {
                     return None;
                 }
                 if size >= even {

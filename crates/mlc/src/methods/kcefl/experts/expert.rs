@@ -40,8 +40,8 @@ pub(crate) struct Trained {
     pub(crate) name: &'static str,
     pub(crate) expert: Box<dyn Expert>,
     pub(crate) held_out: Dense,
-    /// If `held_out` leaves out single rows, the scores that the second stage may read instead.
-    pub(crate) by_blocks: Option<Dense>,
+    /// If `held_out` leaves out small blocks, the scores that the second stage may read instead.
+    pub(crate) by_large_blocks: Option<Dense>,
 }
 
 impl Trained {
@@ -49,6 +49,6 @@ impl Trained {
         name: &'static str,
         (expert, held_out): Tested<impl Expert + 'static>,
     ) -> Self {
-        Self { name, expert: Box::new(expert), held_out, by_blocks: None }
+        Self { name, expert: Box::new(expert), held_out, by_large_blocks: None }
     }
 }

@@ -13,7 +13,11 @@ use crate::methods::kcefl::centres::{Cluster, centres, clusters};
 use crate::methods::kcefl::problem::Problem;
 use crate::methods::kcefl::view::View;
 
-/// Up to this many rows, a model without a whole block of them is noticeably worse.
+/// The rows held out together for the second stage, which reads leaks more readily than the blend.
+const LARGE_BLOCK: usize = 256;
+
+/// A model without a large block is noticeably worse on few rows, so the blend gets this many small ones.
+const SMALL_BLOCKS: usize = 40;
 const FEW_ROWS: usize = 2500;
 
 /// The widest points that get a linear term.
@@ -93,14 +97,15 @@ impl<'a> Ridge<'a> {
     ) -> Result<Trained, Error> {
         let trained =
             |(model, held_out)| Trained::new(name, (KernelExpert { view, model }, held_out));
-        let Problem { folds, targets, .. } = self.problem;
-        let Some(blocks) = self.problem.held_out_blocks() else {
+        let (targets, small) = (&self.problem.targets, points.rows().div_ceil(SMALL_BLOCKS).max(4));
+        let blocks = |most_rows| self.problem.held_out_blocks(most_rows);
+        let Some((small, large)) = blocks(small.min(LARGE_BLOCK)).zip(blocks(LARGE_BLOCK)) else {
             return self
                 .problem
                 .cross_fit(|| self.fit(points), |split| self.test(points, split))
                 .map(trained);
         };
-        let ridge = self.factorise(points, points, Some(folds.groups()))?;
+        let ridge = self.factorise(points, points, Some(&small))?;
         if !targets.complete {
             // A row's labels fill its neighbours' unknown cells and would come back, so folds are hidden.
             let model = targets.fit(&ridge)?;
@@ -109,13 +114,13 @@ impl<'a> Ridge<'a> {
             });
             return Ok(trained((model, held_out?)));
         }
-        let by_groups =
+        let by_small =
             (points.rows() <= FEW_ROWS).then(|| targets.fit_and_hold_out(&ridge)).transpose()?;
-        let by_blocks =
-            targets.fit_and_hold_out(&ridge.with_groups(&blocks).map_err(Error::solver)?)?;
-        Ok(match by_groups {
-            Some(tested) => Trained { by_blocks: Some(by_blocks.1), ..trained(tested) },
-            None => trained(by_blocks),
+        let by_large =
+            targets.fit_and_hold_out(&ridge.with_groups(&large).map_err(Error::solver)?)?;
+        Ok(match by_small {
+            Some(tested) => Trained { by_large_blocks: Some(by_large.1), ..trained(tested) },
+            None => trained(by_large),
         })
     }
 }

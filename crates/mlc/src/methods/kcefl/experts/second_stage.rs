@@ -33,7 +33,7 @@ fn fit(problem: &Problem<'_>, earlier: &[Trained]) -> Result<Vec<Trained>, Error
     }
     let labels = problem.targets.most_varied(MOST_INPUTS);
     let inputs = mean_scores(
-        earlier.iter().map(|trained| trained.by_blocks.as_ref().unwrap_or(&trained.held_out)),
+        earlier.iter().map(|trained| trained.by_large_blocks.as_ref().unwrap_or(&trained.held_out)),
         &labels,
     );
     // Scores that hardly vary are rounding errors, which must not be magnified.
