@@ -105,7 +105,7 @@ impl Encoder {
     /// The features of every row of `data`. Columns are matched by name, and spare ones ignored.
     ///
     /// # Errors
-    /// [`Error::MissingColumn`], or [`Error::Invalid`] if a numeric column holds something else.
+    /// If a column is missing, or a numeric one holds something else.
     pub fn encode(&self, data: &Dataset) -> Result<Features, Error> {
         self.encode_table(&*self.schema().align(data)?, None)
     }

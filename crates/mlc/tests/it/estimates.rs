@@ -228,13 +228,13 @@ fn with_time_the_estimate_is_for_later_rows() {
 fn random_labels_cannot_be_predicted_even_if_rows_repeat_with_them() {
     for (seed, times) in [(0, 1), (1, 1), (2, 3), (3, 3), (4, 2)] {
         let mut world = World::new(seed);
-        let once = dataset(world.draw_with(500, 0.0, -1.0));
+        let once = dataset(world.draw_with(2000, 0.0, -1.0));
         let data = dataset(world.repeat(&once, times, 0.0));
         let trained =
             mlc::train(&data, &Method::default(), &FitOptions { seed, ..Default::default() });
         let (scores, truth) = (trained.unwrap().held_out.unwrap().scores, data.labels().to_dense());
         let ranking = mlc::metrics::ranking_metrics(truth.as_slice(), scores.as_slice(), LABELS);
-        // The AUC of 4,000 cells has a standard error of 0.01.
+        // Folds share the sample's chance patterns, so the AUC's standard error is about 0.01 here.
         let auc = ranking.unwrap().micro_auc.unwrap();
         assert!((auc - 0.5).abs() < 0.04, "seed {seed}, {times} times: AUC {auc:.3}");
     }
