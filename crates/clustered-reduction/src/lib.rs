@@ -18,6 +18,7 @@ mod tuning;
 
 pub use error::Error;
 pub use features::Features;
-pub use model::{Group, Reduction, Stop};
+pub use model::{Group, Reduction};
 pub use nalgebra::{DMatrix, DVector};
 pub use params::{Loss, ReductionParams, Solver};
+pub use solution::Stop;

@@ -5,17 +5,8 @@ use nalgebra::{DMatrix, DVector};
 
 use crate::features::{Centred, dot, view};
 use crate::margin::Biased;
-use crate::solution::GroupFit;
+use crate::solution::{GroupFit, Stop};
 use crate::{Error, Features};
-
-/// Why the solver stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
-    /// A sweep gained no more than `tolerance`.
-    Converged,
-    /// `max_iterations` sweeps were made.
-    MaxIterations,
-}
 
 /// Labels that share one reduction of the features.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,8 +2,6 @@
 
 use mlc_matrix::{Dense, linalg};
 
-use crate::Stop;
-
 #[derive(Clone)]
 pub(crate) struct Solution {
     pub(crate) groups: Vec<GroupFit>,
@@ -59,4 +57,13 @@ pub(crate) fn reassign(
             sizes[*home] += 1;
         }
     }
+}
+
+/// Why the solver stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// A sweep gained no more than `tolerance`.
+    Converged,
+    /// `max_iterations` sweeps were made.
+    MaxIterations,
 }

@@ -1,3 +1,5 @@
+use std::str::FromStr;
+
 use crate::Metric;
 
 /// Why the metrics could not be computed.
@@ -39,4 +41,15 @@ pub enum Error {
     /// No metric has this name.
     #[error("there is no metric `{0}`; the metrics are {keys}", keys = Metric::ALL.map(Metric::key).join(", "))]
     UnknownMetric(String),
+}
+
+/// Reads a [key](Metric::key), in any letter case and with hyphens or underscores.
+impl FromStr for Metric {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let key = name.replace('-', "_");
+        let found = Self::ALL.into_iter().find(|metric| metric.key().eq_ignore_ascii_case(&key));
+        found.ok_or_else(|| Error::UnknownMetric(name.to_owned()))
+    }
 }

@@ -270,6 +270,6 @@ impl PropensitySums {
     }
 
     fn shares(&self) -> [f64; 3] {
-        std::array::from_fn(|cutoff| crate::ratio(self.earned[cutoff], self.best[cutoff]))
+        std::array::from_fn(|cutoff| crate::score::ratio(self.earned[cutoff], self.best[cutoff]))
     }
 }

@@ -1,9 +1,6 @@
 //! The metrics by name.
 
 use std::fmt;
-use std::str::FromStr;
-
-use crate::Error;
 
 /// Declares each metric once, with its key and its title.
 macro_rules! metrics {
@@ -106,16 +103,5 @@ impl Metric {
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.key())
-    }
-}
-
-/// Reads a [key](Metric::key), in any letter case and with hyphens or underscores.
-impl FromStr for Metric {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let key = name.replace('-', "_");
-        let found = Self::ALL.into_iter().find(|metric| metric.key().eq_ignore_ascii_case(&key));
-        found.ok_or_else(|| Error::UnknownMetric(name.to_owned()))
     }
 }

@@ -5,7 +5,8 @@ use std::iter::zip;
 use crate::auc::{self, Aucs};
 use crate::grid::Grid;
 use crate::ladder::{Ladder, UNSCORED, key};
-use crate::{Error, Score, ratio};
+use crate::score::ratio;
+use crate::{Error, Score};
 
 /// The values of `k` that a report has.
 pub(crate) const CUTOFFS: [usize; 3] = [1, 3, 5];

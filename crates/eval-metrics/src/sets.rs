@@ -2,8 +2,9 @@
 
 use std::iter::zip;
 
+use crate::Error;
 use crate::grid::Grid;
-use crate::{Error, ratio};
+use crate::score::ratio;
 
 /// How well predicted label sets match the true ones. [`Metric`](crate::Metric) defines each value.
 #[derive(Clone, Debug, PartialEq)]

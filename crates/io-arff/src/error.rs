@@ -1,5 +1,3 @@
-use crate::MAX_LINE_BYTES;
-
 /// Why a file could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -75,3 +73,6 @@ fn shown(found: &str) -> String {
         None => format!("`{found}`"),
     }
 }
+
+/// The longest line that a [`Reader`](crate::Reader) holds in memory: 64 MiB.
+pub const MAX_LINE_BYTES: usize = 64 << 20;

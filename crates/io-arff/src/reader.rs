@@ -4,10 +4,7 @@ use std::io::{BufRead, Read};
 
 use foldhash::HashSet;
 
-use crate::{Error, Header, Problem, Row, RowParser};
-
-/// The longest line that a [`Reader`] holds in memory: 64 MiB.
-pub const MAX_LINE_BYTES: usize = 64 << 20;
+use crate::{Error, Header, MAX_LINE_BYTES, Problem, Row, RowParser};
 
 /// Reads UTF-8 ARFF one row at a time, in memory that does not grow with the number of rows.
 #[derive(Debug)]

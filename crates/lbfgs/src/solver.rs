@@ -11,6 +11,57 @@ use crate::{Error, Lbfgs, Progress, Report, Stop};
 type Objective<'a, T> = &'a mut dyn FnMut(&[T], &mut [T]) -> f64;
 type Callback<'a, T> = &'a mut dyn FnMut(Progress<'_, T>) -> ControlFlow<()>;
 
+impl Lbfgs {
+    /// Checks the settings, as [`minimize`](Self::minimize) does first.
+    ///
+    /// # Errors
+    /// [`Error::Param`] names the first setting that is out of range.
+    pub fn validate(&self) -> Result<(), Error> {
+        if !(1..=1000).contains(&self.memory) {
+            let got = self.memory as f64;
+            return Err(Error::Param { name: "memory", got, want: "from 1 to 1000" });
+        }
+        for (name, got) in [
+            ("gradient_tolerance", self.gradient_tolerance),
+            ("value_tolerance", self.value_tolerance),
+        ] {
+            if !(got.is_finite() && got >= 0.0) {
+                return Err(Error::Param { name, got, want: "finite and not negative" });
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves `x` from its starting point to a local minimum.
+    ///
+    /// `objective(x, gradient)` returns the value at `x` and overwrites all of `gradient`. Its last
+    /// call may be at a trial point that was refused; `x` ends at the last point accepted.
+    ///
+    /// # Errors
+    /// [`Error::Param`] for a bad setting, and [`Error::NotFiniteAtStart`]. `x` is then unchanged.
+    pub fn minimize<T: Real>(
+        &self,
+        x: &mut [T],
+        objective: impl FnMut(&[T], &mut [T]) -> f64,
+    ) -> Result<Report, Error> {
+        self.minimize_with(x, objective, |_| ControlFlow::Continue(()))
+    }
+
+    /// Like [`minimize`](Self::minimize), and calls `callback` after each step. It may end the run.
+    ///
+    /// # Errors
+    /// Those of [`minimize`](Self::minimize).
+    pub fn minimize_with<T: Real>(
+        &self,
+        x: &mut [T],
+        mut objective: impl FnMut(&[T], &mut [T]) -> f64,
+        mut callback: impl FnMut(Progress<'_, T>) -> ControlFlow<()>,
+    ) -> Result<Report, Error> {
+        self.validate()?;
+        T::solve(self, x, &mut objective, &mut callback)
+    }
+}
+
 /// The precision of the variables: `f32` or `f64`. Values and long sums are always `f64`.
 pub trait Real: Copy {
     /// Not generic, so the solver is compiled in this crate and not again in each caller.

@@ -2,7 +2,8 @@
 
 use mlc_matrix::{Dense, simd};
 
-use crate::{Error, check_size};
+use crate::Error;
+use crate::error::check_size;
 
 /// A matrix of unknowns, with a step size and a lasso penalty for each of its rows.
 #[derive(Clone, Debug, PartialEq)]

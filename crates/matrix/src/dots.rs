@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use faer::{MatMut, MatRef};
+use rayon::prelude::*;
 
 use crate::linalg::{self, Write};
-use crate::{Dense, Rows, Sparse};
+use crate::{Dense, Rows, Sparse, chunk_len};
 
 /// Rows laid out for taking dot products with blocks of other rows.
 #[derive(Debug)]
@@ -55,4 +56,17 @@ impl<'a> Dots<'a> {
 fn dense_dots(queries: MatRef<'_, f32>, targets: &Dense, out: &mut [f32]) {
     let out = MatMut::from_row_major_slice_mut(out, queries.nrows(), targets.rows());
     linalg::matmul_serial(out, Write::Add, queries, targets.view().transpose());
+}
+
+impl Rows {
+    /// `self · otherᵀ`: the dot product of each row with each of `other`'s, in parallel.
+    pub fn dot_rows(&self, other: &Self) -> Dense {
+        let (dots, width) = (Dots::with(other), other.rows().max(1));
+        let mut out = Dense::zeros(self.rows(), other.rows());
+        let chunk = chunk_len(self.rows(), 256);
+        out.as_mut_slice().par_chunks_mut(chunk * width).enumerate().for_each(|(index, out)| {
+            dots.add(self, index * chunk..index * chunk + out.len() / width, out);
+        });
+        out
+    }
 }

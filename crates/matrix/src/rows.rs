@@ -6,7 +6,7 @@ use faer::{MatMut, MatRef};
 use rayon::prelude::*;
 
 use crate::linalg::{self, Write};
-use crate::{Dense, Dots, Sparse, chunk_len, simd};
+use crate::{Dense, Sparse, chunk_len, simd};
 
 /// Rows of `f32` features, stored either way.
 #[derive(Clone, Debug, PartialEq)]
@@ -225,16 +225,5 @@ impl Rows {
             Self::Dense(x) => linalg::product(x.view().transpose(), rhs.view()),
             Self::Sparse(_) => self.transposed().times(rhs),
         }
-    }
-
-    /// `self · otherᵀ`: the dot product of each row with each of `other`'s, in parallel.
-    pub fn dot_rows(&self, other: &Self) -> Dense {
-        let (dots, width) = (Dots::with(other), other.rows().max(1));
-        let mut out = Dense::zeros(self.rows(), other.rows());
-        let chunk = chunk_len(self.rows(), 256);
-        out.as_mut_slice().par_chunks_mut(chunk * width).enumerate().for_each(|(index, out)| {
-            dots.add(self, index * chunk..index * chunk + out.len() / width, out);
-        });
-        out
     }
 }

@@ -4,8 +4,6 @@ use std::fmt;
 
 use mlc_data::{Features, Labels};
 
-use crate::{Error, Method};
-
 const GIB: f64 = (1_u64 << 30) as f64;
 const MOST_BYTES: f64 = 16.0 * GIB;
 /// About half an hour on two cores.
@@ -66,16 +64,4 @@ impl fmt::Display for Size {
         let Self { rows, features, labels, .. } = self;
         write!(f, "{rows} rows, {features} features and {labels} labels")
     }
-}
-
-/// An error that names the methods which would do, if `method` would pass a limit.
-pub(crate) fn check(method: &Method, size: &Size) -> Result<(), Error> {
-    let excess = |method: &Method| method.learner().cost(size).excess();
-    let Some(need) = excess(method) else { return Ok(()) };
-    let able = Method::all().into_iter().filter(|method| excess(method).is_none());
-    let advice = match able.map(|method| method.name()).collect::<Vec<_>>().join(", ") {
-        names if names.is_empty() => "use fewer rows or labels".to_owned(),
-        names => format!("these methods can take it with their default settings: {names}"),
-    };
-    Err(Error::TooLarge { method: method.name(), need, shape: size.to_string(), advice })
 }

@@ -1,41 +1,13 @@
-//! Describing methods, and changing their settings by name.
+//! Listing and changing a method's settings by name.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde_json::Value;
 
+use crate::cost::Size;
 use crate::error::choose;
 use crate::{Error, Method};
-
-/// What a method is, apart from its settings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct MethodInfo {
-    /// The name for commands and files, such as `ml-knn`.
-    pub name: &'static str,
-    /// The name for tables, such as `ML-kNN`.
-    pub title: &'static str,
-    /// One sentence on how it works.
-    pub summary: &'static str,
-    /// Whose method it is.
-    pub origin: Origin,
-    /// Whether a row's scores depend on the other rows that are predicted with it.
-    pub transductive: bool,
-    /// Whether it learns around unknown label cells, instead of reading them as "no".
-    pub uses_unknown: bool,
-}
-
-/// Whose method it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    /// As published.
-    Paper,
-    /// Rebuilt from a partial description, so it may differ from its authors'.
-    Reconstruction,
-    /// This project's own.
-    Ours,
-}
 
 /// One setting of a method.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -144,4 +116,16 @@ impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
+}
+
+/// An error that names the methods which would do, if `method` would pass a limit.
+pub(crate) fn check_cost(method: &Method, size: &Size) -> Result<(), Error> {
+    let excess = |method: &Method| method.learner().cost(size).excess();
+    let Some(need) = excess(method) else { return Ok(()) };
+    let able = Method::all().into_iter().filter(|method| excess(method).is_none());
+    let advice = match able.map(|method| method.name()).collect::<Vec<_>>().join(", ") {
+        names if names.is_empty() => "use fewer rows or labels".to_owned(),
+        names => format!("these methods can take it with their default settings: {names}"),
+    };
+    Err(Error::TooLarge { method: method.name(), need, shape: size.to_string(), advice })
 }

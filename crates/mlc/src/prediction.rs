@@ -131,3 +131,19 @@ pub(crate) fn choose_best(scores: &[f32], count: usize, chosen: &mut [bool]) {
     chosen.fill(false);
     order.iter().take(count).for_each(|&label| chosen[label] = true);
 }
+
+/// A method's answer for some rows.
+pub(crate) struct Scored {
+    /// `rows × labels`; higher is likelier.
+    pub(crate) scores: Dense,
+    /// The label sets of a method whose rule is [`Rule::Own`].
+    pub(crate) sets: Option<Dense<bool>>,
+    /// If only a few labels were scored: the label of each cell, rising within a row.
+    pub(crate) candidates: Option<Dense<u32>>,
+}
+
+impl From<Dense> for Scored {
+    fn from(scores: Dense) -> Self {
+        Self { scores, sets: None, candidates: None }
+    }
+}

@@ -3,7 +3,7 @@
 use mlc_data::{Dataset, Features, Labels};
 use rayon::prelude::*;
 
-use crate::learner::Scored;
+use crate::prediction::Scored;
 use crate::prediction::ScoredLabel;
 use crate::{Error, FitOptions, HeldOut, Method, Model, Prediction, Trained, train};
 

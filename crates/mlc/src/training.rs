@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use mlc_data::{Dataset, Embedder, Encoder, Labels};
 
-use crate::cost::{self, Size};
+use crate::cost::Size;
 use crate::decision::{self, Missing};
 use crate::estimate::estimate;
 use crate::learner::{Fitted, Learner, Task};
+use crate::method::check_cost;
 use crate::model::{Description, TrainingSummary};
 use crate::profile::Profile;
 use crate::{Error, Folds, HeldOut, Method, Model, PrecisionCurve, Target, blank_rows};
@@ -116,7 +117,7 @@ pub fn train(data: &Dataset, method: &Method, options: &FitOptions<'_>) -> Resul
         features = features.select_rows(&rows);
     }
     if !options.no_limits {
-        cost::check(method, &Size::of(&features, &labels))?;
+        check_cost(method, &Size::of(&features, &labels))?;
     }
     let folds = match options.plain_folds {
         true => Folds::plain(rows.len(), options.seed),

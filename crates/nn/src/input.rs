@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use mlc_matrix::{Dense, Rows, Sparse, simd};
 
-use crate::{Error, expect_size};
+use crate::Error;
+use crate::error::expect_size;
 
 /// The rows that a network reads.
 #[derive(Clone, Copy, Debug)]

@@ -5,8 +5,9 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use crate::error::expect_size;
 use crate::layers::{BLOCK_ROWS, Forward, Layer, lay_out, softmax};
-use crate::{Error, Input, expect_size};
+use crate::{Error, Input};
 
 /// Layer sizes and the weights between them.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,9 +6,10 @@ use mlc_matrix::linalg::{self, Write};
 use mlc_matrix::{Dense, Rows, Sparse, chunk_len, simd};
 use rayon::prelude::*;
 
+use crate::error::expect_size;
 use crate::input::Transposed;
 use crate::layers::{BLOCK_ROWS, Forward, Layer, softmax, view, view_mut};
-use crate::{Error, Input, Network, expect_size};
+use crate::{Error, Input, Network};
 
 /// The most shares that the rows are dealt into. Each holds its own gradient of the upper layers.
 const MOST_SHARES: usize = 16;

@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 use crate::arrays::{Object, matrix, to_numpy};
 use crate::data::Data;
 use crate::error::{Result, invalid, spelled};
+use crate::fitted::Model;
 use crate::labels::Labels;
-use crate::model::Model;
 use crate::options::Training;
 use crate::workers;
 

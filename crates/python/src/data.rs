@@ -10,8 +10,8 @@ use pyo3::pybacked::PyBackedStr;
 
 use crate::arrays::{Object, matrix, sparse, to_numpy, vector};
 use crate::error::{Result, invalid, spelled};
+use crate::fitted::Model;
 use crate::labels::Labels;
-use crate::model::Model;
 use crate::options::Reading;
 use crate::table::Table;
 use crate::workers;

@@ -8,6 +8,7 @@ mod arrays;
 mod compare;
 mod data;
 mod error;
+mod fitted;
 mod labels;
 mod model;
 mod options;
@@ -31,5 +32,5 @@ mod _native {
     #[pymodule_export]
     use super::compare::{report, run_job, schedule};
     #[pymodule_export]
-    use super::{data::Data, labels::Labels, main, model::Model, table::Table};
+    use super::{data::Data, fitted::Model, labels::Labels, main, table::Table};
 }

@@ -9,12 +9,10 @@ use pyo3::prelude::*;
 use crate::arrays::{Object, to_numpy};
 use crate::data::Data;
 use crate::error::Result;
+use crate::fitted::Model;
 use crate::labels::Labels;
 use crate::options::Training;
 use crate::workers;
-
-#[pyclass(frozen, module = "mlc_toolkit._native")]
-pub(crate) struct Model(pub(crate) mlc::Model);
 
 /// A column, the word or cell in it, and how far that moves the score.
 type Reason = (String, Option<String>, f32);

@@ -2,9 +2,11 @@
 
 use std::cmp::Reverse;
 
+use crate::Error;
 use crate::positives::Positives;
+use crate::random::Stream;
+use crate::random::shuffle;
 use crate::stratify::stratify;
-use crate::{Error, Stream, shuffle};
 
 /// The rows of each group, in the order of the groups' numbers.
 pub(crate) fn members(groups: &[u32]) -> Vec<Vec<usize>> {

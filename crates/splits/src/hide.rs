@@ -1,7 +1,9 @@
 //! Simulates forgotten tags.
 
+use crate::Error;
 use crate::positives::Positives;
-use crate::{Error, Stream, shuffle};
+use crate::random::Stream;
+use crate::random::shuffle;
 
 /// Turns the share `rate` of the positive cells negative, at random, and returns the share achieved.
 ///

@@ -2,7 +2,9 @@
 
 use std::iter::repeat_n;
 
-use crate::{Error, Stream, shuffle};
+use crate::Error;
+use crate::random::Stream;
+use crate::random::shuffle;
 
 /// The part that a single split tests on.
 pub(crate) const TEST_PART: usize = 1;

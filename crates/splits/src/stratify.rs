@@ -7,7 +7,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::{Stream, shuffle};
+use crate::random::Stream;
+use crate::random::shuffle;
 
 /// The part of each unit, a row or a group. Part `p` gets `sizes[p]` rows, as far as the units'
 /// sizes allow, and about `shares[p]` of each stratum. A unit lists a stratum once for each row.

@@ -2,7 +2,7 @@
 
 use statrs::distribution::{ChiSquared, Continuous, ContinuousCDF, Normal};
 
-use super::Ranks;
+use super::ranks::Ranks;
 
 /// The outcome of [`friedman`].
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::Ranks;
+use super::ranks::Ranks;
 
 /// Above this many differences the normal approximation takes over, as in SciPy.
 const EXACT_LIMIT: usize = 50;

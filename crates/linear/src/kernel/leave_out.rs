@@ -7,7 +7,8 @@ use mlc_matrix::linalg::{self, Cholesky};
 use mlc_matrix::{Dense, simd};
 use rayon::prelude::*;
 
-use crate::{Cancel, Error, check_cancel};
+use crate::error::check_cancel;
+use crate::{Cancel, Error};
 
 /// Groups are gathered into batches of about this many rows, which keeps the products efficient.
 const BATCH_ROWS: usize = 192;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use mlc_matrix::{Dense, Dots, Rows, chunk_len, simd};
 use rayon::prelude::*;
 
-use crate::{Error, check_size};
+use crate::Error;
+use crate::error::check_size;
 
 /// Rows in several parts, side by side. Each keeps its own storage, and squared distances add up.
 #[derive(Clone, Debug, PartialEq)]

@@ -13,7 +13,8 @@ use rayon::prelude::*;
 use super::model::KernelModel;
 use super::points::{Distances, Points, for_each_band};
 use super::similarity::{CENTRE_JITTER, Kernel};
-use crate::{Cancel, Error, check_cancel};
+use crate::error::check_cancel;
+use crate::{Cancel, Error};
 
 /// Rows whose products are summed in `f32`.
 const SLAB_ROWS: usize = 4096;

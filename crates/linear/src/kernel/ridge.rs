@@ -12,7 +12,9 @@ use super::model::KernelModel;
 use super::points::Points;
 use super::primal::Primal;
 use super::similarity::Kernel;
-use crate::{Cancel, Error, check_positive, check_size};
+use crate::error::check_positive;
+use crate::error::check_size;
+use crate::{Cancel, Error};
 
 /// Minimises `Σᵢ ‖f(xᵢ) − yᵢ‖² + ridge · ‖f‖²` in the kernel's function space.
 ///

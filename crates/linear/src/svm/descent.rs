@@ -12,8 +12,9 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::{SvmParams, relevance};
+use crate::error::check_cancel;
 use crate::lanes::{Lanes, WIDTH};
-use crate::{Cancel, Error, check_cancel};
+use crate::{Cancel, Error};
 
 /// The variance of the prior on the intercept.
 const INTERCEPT_VARIANCE: f32 = 0.25;

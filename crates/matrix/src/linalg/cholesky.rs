@@ -4,7 +4,8 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{MatMut, MatRef};
 use rayon::prelude::*;
 
-use super::{Real, WORTH_SHARING, Write, lower_gram, row_bands};
+use super::kernels::{Real, Write};
+use super::products::{WORTH_SHARING, lower_gram, row_bands};
 use crate::{Dense, Error, chunk_len};
 
 /// The factor `L` of a symmetric positive definite `A = L Lᵀ`.

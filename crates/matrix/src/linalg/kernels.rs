@@ -10,7 +10,6 @@ use faer::linalg::qr::no_pivoting::factor as qr;
 use faer::linalg::{evd, householder, matmul, triangular_solve};
 use faer::{Accum, Conj, Mat, MatMut, MatRef, Par};
 
-use super::Write;
 use crate::Error;
 
 /// `f32` or `f64`.
@@ -123,4 +122,15 @@ pub(super) fn apply_q_of(columns: MatRef<'_, f64>, target: MatMut<'_, f64>) {
         Par::Seq,
         stack,
     );
+}
+
+/// What a product does to its destination.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Write {
+    /// `out = product`.
+    Replace,
+    /// `out += product`.
+    Add,
+    /// `out −= product`.
+    Subtract,
 }

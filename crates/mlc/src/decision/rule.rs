@@ -4,7 +4,7 @@ use mlc_matrix::{Dense, simd};
 use serde::{Deserialize, Serialize};
 
 use crate::Prediction;
-use crate::learner::Scored;
+use crate::prediction::Scored;
 
 /// Which labels a row gets. `at_least_one` gives its best label to a row that would have none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

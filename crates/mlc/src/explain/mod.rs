@@ -12,7 +12,7 @@ use mlc_data::{Dataset, Features, Input, InputTable};
 use rayon::prelude::*;
 
 use self::parts::{Part, without};
-use crate::learner::Scored;
+use crate::prediction::Scored;
 use crate::prediction::{log_odds, score_of};
 use crate::{Error, Model};
 

@@ -10,6 +10,7 @@ use mlc_matrix::{Dense, Rows};
 use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
+use crate::prediction::Scored;
 use crate::{Error, Folds, HeldOut, MethodInfo};
 
 /// A method's line in the list: its description, and the settings that it starts from.
@@ -127,21 +128,5 @@ pub(crate) struct Fitted {
 impl Fitted {
     pub(crate) fn new(scorer: impl Scorer + 'static, rule: Rule) -> Self {
         Self { scorer: Box::new(scorer), rule, notes: Vec::new(), held_out: None }
-    }
-}
-
-/// A method's answer for some rows.
-pub(crate) struct Scored {
-    /// `rows × labels`; higher is likelier.
-    pub(crate) scores: Dense,
-    /// The label sets of a method whose rule is [`Rule::Own`].
-    pub(crate) sets: Option<Dense<bool>>,
-    /// If only a few labels were scored: the label of each cell, rising within a row.
-    pub(crate) candidates: Option<Dense<u32>>,
-}
-
-impl From<Dense> for Scored {
-    fn from(scores: Dense) -> Self {
-        Self { scores, sets: None, candidates: None }
     }
 }

@@ -9,10 +9,11 @@ use mlc_matrix::{Dense, Rows, Sparse, linalg};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Fitted, ModelShape, Scored, Scorer, Task};
+use super::{Fitted, ModelShape, Scorer, Task};
 use crate::Error;
 use crate::archive::{Reader, Writer};
 use crate::cost::Size;
+use crate::prediction::Scored;
 
 /// Features are used as they are up to this many, which covers the papers' data sets.
 const WIDEST: usize = 2000;

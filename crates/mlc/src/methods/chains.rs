@@ -13,7 +13,8 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::require_count;
-use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scorer, Task};
+use crate::prediction::Scored;
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const CHAINS: Entry<ChainsParams> = Entry {

@@ -12,7 +12,8 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::learner::projection::Projection;
-use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scorer, Task};
+use crate::prediction::Scored;
 use crate::{Error, Folds, MethodInfo, Origin};
 
 pub(super) const CLUSTERED_REDUCTION: Entry<ClusteredReductionParams> = Entry {

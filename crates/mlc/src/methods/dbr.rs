@@ -11,7 +11,8 @@ use super::logistic::{self, LogisticSettings, help_with_logistic};
 use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
-use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scorer, Task};
+use crate::prediction::Scored;
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const DBR: Entry<DbrParams> = Entry {

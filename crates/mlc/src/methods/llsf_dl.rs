@@ -11,7 +11,8 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require_count, require_non_negative, require_positive};
-use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task, sparse_positives};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scorer, Task, sparse_positives};
+use crate::prediction::Scored;
 use crate::similarity::label_cosine;
 use crate::{Error, MethodInfo, Origin};
 

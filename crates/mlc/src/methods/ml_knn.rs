@@ -9,7 +9,8 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require_count, require_positive};
-use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task, sparse_positives};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scorer, Task, sparse_positives};
+use crate::prediction::Scored;
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const ML_KNN: Entry<MlKnnParams> = Entry {

@@ -10,7 +10,8 @@ use super::logistic::{self, LogisticSettings};
 use crate::Error;
 use crate::archive::{Reader, Writer};
 use crate::decision::{Rule, best_label};
-use crate::learner::{Fitted, ModelShape, Scored, Scorer, Task};
+use crate::learner::{Fitted, ModelShape, Scorer, Task};
+use crate::prediction::Scored;
 
 /// Labels, rising.
 pub(super) type LabelSet = Vec<u32>;

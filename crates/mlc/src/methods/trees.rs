@@ -14,7 +14,8 @@ use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::require;
 use crate::folds::held_out_scores;
-use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scorer, Task};
+use crate::prediction::Scored;
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const TREES: Entry<TreesParams> = Entry {

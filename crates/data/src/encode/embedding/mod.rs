@@ -63,6 +63,10 @@ impl Embedded {
 
 impl Embedding {
     /// Also returns the features of `table`, which cost nearly all of the time.
+    #[cfg_attr(
+        not(feature = "embed"),
+        allow(unused, reason = "there are no vectors to go on with")
+    )]
     pub(super) fn fit(
         table: &TypedTable,
         embedder: &Embedder,

@@ -9,7 +9,8 @@ use super::problem::{Problem, Tested};
 use super::terms::Evidence;
 use crate::Error;
 use crate::archive::{Reader, Writer};
-use crate::learner::{ModelShape, Scored, Scorer};
+use crate::learner::{ModelShape, Scorer};
+use crate::prediction::Scored;
 
 pub(super) struct Ensemble {
     experts: Vec<(&'static str, Box<dyn Expert>)>,

@@ -19,7 +19,8 @@ use crate::archive::{Reader, Writer};
 use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require, require_count};
-use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scorer, Task};
+use crate::prediction::Scored;
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const LABEL_TREE: Entry<LabelTreeParams> = Entry {

@@ -16,7 +16,8 @@ use crate::cost::{Cost, Size};
 use crate::decision::Rule;
 use crate::error::{require, require_count, require_non_negative, require_positive};
 use crate::learner::projection::Projection;
-use crate::learner::{Entry, Fitted, Learner, ModelShape, Scored, Scorer, Task, sparse_positives};
+use crate::learner::{Entry, Fitted, Learner, ModelShape, Scorer, Task, sparse_positives};
+use crate::prediction::Scored;
 use crate::{Error, MethodInfo, Origin, Similarity};
 
 pub(super) const UCEFL: Entry<UceflParams> = Entry {
