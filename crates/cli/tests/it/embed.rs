@@ -105,9 +105,9 @@ fn embedding_is_mentioned_only_for_text_that_lacks_it() {
 fn a_comparison_does_not_resume_from_jobs_without_the_encoder() {
     let scratch = with_texts();
     let compare = "compare notes.csv --tags tags --methods ml-knn --repeats 1 --out report";
-    let report = |flags: &str| run(&scratch, 0, &format!("{compare} {flags}")).stdout;
-    let jobs = || scratch.list("report/jobs").len();
-    let (plain, plain_jobs) = (report(""), jobs());
-    assert_ne!(report("--embedder bert"), plain);
-    assert_eq!(jobs(), 2 * plain_jobs);
+    let jobs_after = |flags: &str| {
+        run(&scratch, 0, &format!("{compare} {flags}"));
+        scratch.list("report/jobs").len()
+    };
+    assert_eq!(["", "--embedder bert", "--embedder bert"].map(jobs_after), [1, 2, 2]);
 }
