@@ -199,8 +199,10 @@ fn usable_labels(
 /// The fit, with held-out scores if its rule is to be tuned. They are of at least one row.
 fn fit(learner: &dyn Learner, task: &Task<'_>, options: &FitOptions<'_>) -> Result<Fitted, Error> {
     task.cancelled()?;
-    let mut fitted = learner.fit(task)?;
+    let fitted = learner.fit(task);
+    // A solver that was told to stop fails with an error of its own.
     task.cancelled()?;
+    let mut fitted = fitted?;
     let must_tune = options.optimize.is_some() || options.missing.is_some();
     let held_out = match fitted.held_out.take() {
         Some(own) => own.among(&task.folds.tested_rows()),
