@@ -68,4 +68,14 @@ pub enum Error {
     /// Rounding broke a factorisation or a descent.
     #[error("the problem is too badly conditioned; standardise the features or raise `ridge`")]
     IllConditioned,
+    /// The caller asked to stop.
+    #[error("the fit was cancelled")]
+    Cancelled,
+}
+
+/// Says whether the caller wants to stop.
+pub(crate) type Cancel<'a> = &'a (dyn Fn() -> bool + Sync);
+
+pub(crate) fn check_cancel(cancel: Cancel<'_>) -> Result<(), Error> {
+    if cancel() { Err(Error::Cancelled) } else { Ok(()) }
 }

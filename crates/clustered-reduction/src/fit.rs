@@ -3,6 +3,7 @@
 use mlc_matrix::Dense;
 use nalgebra::DMatrix;
 
+use crate::error::{Cancel, check_cancel};
 use crate::features::{Centred, dot};
 use crate::margin::{Biased, Margin};
 use crate::moments::Moments;
@@ -32,7 +33,20 @@ impl ReductionParams {
         features: impl Into<Features<'a>>,
         labels: &DMatrix<L>,
     ) -> Result<Reduction, Error> {
-        fit(self, features.into(), cells(labels), None)
+        self.fit_with(features, labels, &|| false)
+    }
+
+    /// Like [`fit`](Self::fit), and asks `cancel` between factorisations whether to stop.
+    ///
+    /// # Errors
+    /// Those of [`fit`](Self::fit), and [`Error::Cancelled`].
+    pub fn fit_with<'a, L: Copy + Into<Option<bool>>>(
+        &self,
+        features: impl Into<Features<'a>>,
+        labels: &DMatrix<L>,
+        cancel: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Reduction, Error> {
+        fit(self, features.into(), cells(labels), None, cancel)
     }
 
     /// Like [`fit`](Self::fit) when the groups are known: label `l` is in group `assignment[l]`,
@@ -58,7 +72,7 @@ impl ReductionParams {
             return Err(Error::EmptyGroup(group));
         }
         let params = Self { groups: Some(last + 1), ..self.clone() };
-        fit(&params, features.into(), cells(labels), Some(assignment))
+        fit(&params, features.into(), cells(labels), Some(assignment), &|| false)
     }
 
     fn check_against(
@@ -100,16 +114,23 @@ fn fit(
     features: Features<'_>,
     cells: Dense<Option<bool>>,
     fixed: Option<&[usize]>,
+    cancel: Cancel<'_>,
 ) -> Result<Reduction, Error> {
     params.validate()?;
     params.check_against(features.shape(), &cells)?;
     let features = &Centred::new(features, features.checked_means()?);
     let targets = Targets::new(cells);
-    let (solution, mut ridge) = least_squares(params, features, &targets, fixed)?;
+    let (solution, mut ridge) = least_squares(params, features, &targets, fixed, cancel)?;
     let mut fit = Biased { solution, biases: targets.means };
     if params.loss != Loss::LeastSquares {
-        let margin =
-            Margin { features, cells: &targets.cells, params, ridge, may_regroup: fixed.is_none() };
+        let margin = Margin {
+            features,
+            cells: &targets.cells,
+            params,
+            ridge,
+            may_regroup: fixed.is_none(),
+            cancel,
+        };
         ridge = params.ridge.unwrap_or_else(|| margin.choose_ridge(&fit));
         fit = Margin { ridge, ..margin }.solve(fit)?;
     }
@@ -122,6 +143,7 @@ fn least_squares(
     features: &Centred<'_>,
     targets: &Targets,
     fixed: Option<&[usize]>,
+    cancel: Cancel<'_>,
 ) -> Result<(Solution, f64), Error> {
     let wide = features.cols() > features.rows();
     let row_space = wide.then(|| RowSpace::of(features)).transpose()?;
@@ -134,7 +156,7 @@ fn least_squares(
             (Moments::of(working, targets, &rows), ridge, shape)
         }
         (ridge, shape) => {
-            let folds = Folds::new(working, targets, params);
+            let folds = Folds::new(working, targets, params, cancel);
             let ridge = ridge.unwrap_or_else(|| folds.choose_ridge());
             let sizes = (features.cols(), targets.labels());
             let shape =
@@ -143,11 +165,12 @@ fn least_squares(
         }
     };
 
+    check_cancel(cancel)?;
     let (scatter, total) = (moments.centred(), targets.squared_norm);
     let mut solution = match params.solver {
-        Solver::Exact => exact(params, &Ridge::new(scatter, ridge)?, total, shape, fixed)?,
+        Solver::Exact => exact(params, &Ridge::new(scatter, ridge)?, total, shape, fixed, cancel)?,
         Solver::Penalty => {
-            Penalty { scatter: &scatter, total, ridge }.solve(params, shape, fixed)?
+            Penalty { scatter: &scatter, total, ridge, cancel }.solve(params, shape, fixed)?
         }
     };
     let finish = |mut group: GroupFit| {
@@ -166,16 +189,17 @@ fn exact(
     total: f64,
     shape @ (groups, rank): (usize, usize),
     fixed: Option<&[usize]>,
+    cancel: Cancel<'_>,
 ) -> Result<Solution, Error> {
     let (assignment, mut gains, stop) = if let Some(assignment) = fixed {
         (assignment.to_vec(), Vec::new(), Stop::Converged)
     } else if groups == 1 {
         (vec![0; ridge.points.rows()], Vec::new(), Stop::Converged)
     } else {
-        let mut search = Search::new(&ridge.points, shape, params);
+        let mut search = Search::new(&ridge.points, shape, params, cancel);
         let descent = match sketch(&ridge.points, groups * rank)? {
             Some(sketch) => {
-                let rough = Search::new(&sketch, shape, params).best_of(params.starts)?;
+                let rough = Search::new(&sketch, shape, params, cancel).best_of(params.starts)?;
                 search.descend(rough.assignment, params.max_iterations)?
             }
             None => search.best_of(params.starts)?,

@@ -3,11 +3,14 @@
 //! With the row space of a group's `W` fixed, its `Q` may be any matrix, to be made orthonormal
 //! afterwards. With `Q` fixed, each label is a linear SVM on the reduced features.
 
+use std::ops::ControlFlow;
+
 use mlc_lbfgs::Lbfgs;
 use mlc_matrix::Dense;
 use mlc_matrix::linalg::{orthonormal_basis, product};
 use rayon::prelude::*;
 
+use crate::error::{Cancel, check_cancel};
 use crate::features::{Centred, axpy, dot};
 use crate::solution::{GroupFit, Solution, members, reassign};
 use crate::tuning::{fold_rows, walk_downhill};
@@ -33,6 +36,7 @@ pub(crate) struct Margin<'a> {
     pub(crate) params: &'a ReductionParams,
     pub(crate) ridge: f64,
     pub(crate) may_regroup: bool,
+    pub(crate) cancel: Cancel<'a>,
 }
 
 /// Every label's SVM on one group's reduced features.
@@ -207,7 +211,12 @@ impl Margin<'_> {
         let value_tolerance = 0.1 * self.params.tolerance;
         let lbfgs =
             Lbfgs { max_iterations: ITERATIONS_PER_STEP, value_tolerance, ..Lbfgs::default() };
-        lbfgs.minimize(&mut point, objective).map_err(|_| Error::IllConditioned)?;
+        let minimised = lbfgs.minimize_with(&mut point, objective, |_| match (self.cancel)() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        });
+        minimised.map_err(|_| Error::IllConditioned)?;
+        check_cancel(self.cancel)?;
         matrix.as_mut_slice().copy_from_slice(&point[..size]);
         biases.copy_from_slice(&point[size..]);
         Ok(())

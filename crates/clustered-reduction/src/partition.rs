@@ -8,6 +8,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::error::{Cancel, check_cancel};
 use crate::features::dot;
 use crate::solution::{members, reassign};
 use crate::subspace::Subspace;
@@ -68,6 +69,7 @@ pub(crate) struct Search<'a> {
     groups: usize,
     rank: usize,
     params: &'a ReductionParams,
+    cancel: Cancel<'a>,
     /// Different starts meet the same groups again and again.
     solved: HashMap<Vec<usize>, Rc<Lie>>,
 }
@@ -77,9 +79,10 @@ impl<'a> Search<'a> {
         points: &'a Dense<f64>,
         (groups, rank): (usize, usize),
         params: &'a ReductionParams,
+        cancel: Cancel<'a>,
     ) -> Self {
         let squared_norms = points.iter_rows().map(|point| dot(point, point)).collect();
-        Self { points, squared_norms, groups, rank, params, solved: HashMap::new() }
+        Self { points, squared_norms, groups, rank, params, cancel, solved: HashMap::new() }
     }
 
     /// The best local optimum from this many starts.
@@ -115,6 +118,7 @@ impl<'a> Search<'a> {
     ) -> Result<Descent, Error> {
         let mut gains = vec![total_gain(&self.solve(&assignment)?)];
         for _ in 0..sweeps {
+            check_cancel(self.cancel)?;
             let Some((better, gain)) = self.improve(&assignment)? else {
                 return Ok(Descent { assignment, gains, stop: Stop::Converged });
             };

@@ -8,6 +8,7 @@ use mlc_matrix::linalg::{self, Write, gram, product};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::error::{Cancel, check_cancel};
 use crate::features::{axpy, dot};
 use crate::moments::Scatter;
 use crate::partition::dealt;
@@ -24,6 +25,7 @@ pub(crate) struct Penalty<'a> {
     /// `‖Y‖²`.
     pub(crate) total: f64,
     pub(crate) ridge: f64,
+    pub(crate) cancel: Cancel<'a>,
 }
 
 impl Penalty<'_> {
@@ -47,6 +49,7 @@ impl Penalty<'_> {
         for sweep in 0..params.max_iterations {
             let penalty = 10_f64.powi(sweep.min(PENALTY_RISES) as i32);
             for (basis, labels) in bases.iter_mut().zip(members(&assignment, groups)) {
+                check_cancel(self.cancel)?;
                 self.update_basis(basis, &labels, &weights.select_rows(&labels), penalty)?;
                 self.update_weights(basis, &labels, &mut weights)?;
             }

@@ -5,6 +5,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use crate::error::{Cancel, check_cancel};
 use crate::features::{Centred, dot};
 use crate::moments::{Moments, Scatter};
 use crate::partition::{Search, dealt, sketch};
@@ -55,9 +56,10 @@ pub(crate) fn walk_downhill(start: f64, mut error: impl FnMut(f64) -> f64) -> f6
 }
 
 /// The errors here leave out `‖Y‖²` of the held-out rows, which no choice changes.
-pub(crate) struct Folds {
+pub(crate) struct Folds<'a> {
     held_out: Vec<Moments>,
     pub(crate) all: Moments,
+    cancel: Cancel<'a>,
 }
 
 /// A number of groups, a rank, and their error on each fold.
@@ -66,17 +68,23 @@ struct Candidate {
     errors: Vec<f64>,
 }
 
-impl Folds {
-    pub(crate) fn new(features: &Centred<'_>, targets: &Targets, params: &ReductionParams) -> Self {
+impl<'a> Folds<'a> {
+    pub(crate) fn new(
+        features: &Centred<'_>,
+        targets: &Targets,
+        params: &ReductionParams,
+        cancel: Cancel<'a>,
+    ) -> Self {
         let folds = fold_rows(features.rows(), params);
         let held_out: Vec<_> =
             folds.par_iter().map(|rows| Moments::of(features, targets, rows)).collect();
         let all = held_out[1..].iter().fold(held_out[0].clone(), |all, fold| all.plus(1.0, fold));
-        Self { held_out, all }
+        Self { held_out, all, cancel }
     }
 
     /// One fold's fit, and its held-out rows about the training rows' means.
     fn split(&self, fold: &Moments, ridge: f64) -> Result<(Ridge, Scatter), Error> {
+        check_cancel(self.cancel)?;
         let training = self.all.clone().plus(-1.0, fold);
         let centre = training.centre();
         Ok((Ridge::new(training.about(&centre), ridge)?, fold.clone().about(&centre)))
@@ -149,7 +157,9 @@ impl Folds {
             let shape = (groups, params.rank.unwrap_or(joint_rank.div_ceil(groups)));
             let found = candidates(groups, joint_rank, &|fold| {
                 let points = sketches[fold].as_ref().unwrap_or(&fits[fold].0.points);
-                Ok(Search::new(points, shape, params).best_of(STARTS_PER_FOLD)?.assignment)
+                Ok(Search::new(points, shape, params, self.cancel)
+                    .best_of(STARTS_PER_FOLD)?
+                    .assignment)
             })?;
             let error = found.iter().map(Candidate::total).fold(f64::INFINITY, f64::min);
             if error < least {

@@ -15,15 +15,31 @@ pub struct Neighbour {
 
 /// For each query, its `k` nearest `targets` (or all, if fewer), nearest first; ties go to the lower row.
 pub fn nearest(targets: &Rows, queries: &Rows, k: usize) -> Dense<Neighbour> {
-    search(targets, queries, k.min(targets.rows()), false)
+    search(targets, queries, k, false, &|| false)
 }
 
 /// [`nearest`] within one set of rows, where a row is not its own neighbour.
 pub fn nearest_others(rows: &Rows, k: usize) -> Dense<Neighbour> {
-    search(rows, rows, k.min(rows.rows().saturating_sub(1)), true)
+    search(rows, rows, k, true, &|| false)
 }
 
-fn search(targets: &Rows, queries: &Rows, k: usize, skip_own: bool) -> Dense<Neighbour> {
+/// [`nearest_others`], or `None` once `cancel` says to stop.
+pub fn nearest_others_with(
+    rows: &Rows,
+    k: usize,
+    cancel: &(dyn Fn() -> bool + Sync),
+) -> Option<Dense<Neighbour>> {
+    Some(search(rows, rows, k, true, cancel)).filter(|_| !cancel())
+}
+
+fn search(
+    targets: &Rows,
+    queries: &Rows,
+    k: usize,
+    skip_own: bool,
+    cancel: &(dyn Fn() -> bool + Sync),
+) -> Dense<Neighbour> {
+    let k = k.min(targets.rows().saturating_sub(skip_own.into()));
     let mut found = Dense::zeros(queries.rows(), k);
     if k == 0 {
         return found;
@@ -39,7 +55,7 @@ fn search(targets: &Rows, queries: &Rows, k: usize, skip_own: bool) -> Dense<Nei
     let (target_norms, query_norms) = (targets.squared_norms(), queries.squared_norms());
     let chunk = chunk_len(queries.rows(), if targets.is_sparse() { 4 } else { 96 });
 
-    let blocks = found.as_mut_slice().par_chunks_mut(chunk * k).enumerate();
+    let blocks = found.as_mut_slice().par_chunks_mut(chunk * k).enumerate().filter(|_| !cancel());
     blocks.for_each_init(<(Vec<f32>, Vec<Neighbour>)>::default, |(cells, list), (index, found)| {
         let rows = index * chunk..index * chunk + found.len() / k;
         cells.clear();

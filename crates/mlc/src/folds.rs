@@ -60,6 +60,19 @@ impl Folds {
         &self.groups
     }
 
+    /// [`Self::groups`], or in time order the one of `count` splits that tests each row. Those are
+    /// numbered from 1, and the earliest rows get 0.
+    pub(crate) fn groups_or_periods(&self, count: usize) -> Vec<u32> {
+        if !self.in_time_order() {
+            return self.groups.clone();
+        }
+        let mut periods = vec![0; self.groups.len()];
+        for (period, split) in (1..).zip(self.splits(count)) {
+            split.test.iter().for_each(|&row| periods[row] = period);
+        }
+        periods
+    }
+
     /// Each row's set of copies and near-copies, numbered like [`Self::groups`].
     pub fn copies(&self) -> &[u32] {
         &self.copies
@@ -152,6 +165,26 @@ impl Folds {
         let mut is_first =
             |row: usize| !std::mem::replace(&mut seen[self.copies[row] as usize], true);
         (0..rows.len()).filter(|&place| is_first(rows[place])).collect()
+    }
+
+    /// For each place in `rows`, the place that stands for it: its own, or that of an earlier copy.
+    ///
+    /// Copies would outweigh the other rows, so one stands for all. But those whose labels differ
+    /// were tagged separately and show how sure the labels are, so several of them remain.
+    pub(crate) fn stand_ins(&self, rows: &[usize], labels: &Labels) -> Vec<usize> {
+        const MOST_KEPT: usize = 8;
+        let set_of = |&place: &usize| self.copies[rows[place]];
+        let cells = |place: usize| (labels.positives(rows[place]), labels.exceptions(rows[place]));
+        let mut stand_ins = Vec::from_iter(0..rows.len());
+        let mut by_set = stand_ins.clone();
+        by_set.sort_by_key(set_of);
+        for set in by_set.chunk_by(|a, b| set_of(a) == set_of(b)) {
+            let agree = set.iter().all(|&place| cells(place) == cells(set[0]));
+            for run in set.chunks(if agree { set.len() } else { set.len().div_ceil(MOST_KEPT) }) {
+                run.iter().for_each(|&place| stand_ins[place] = run[0]);
+            }
+        }
+        stand_ins
     }
 }
 

@@ -48,21 +48,12 @@ impl HeldOut {
         if places.len() == self.rows.len() { self } else { self.select(&places) }
     }
 
-    /// With one row of each set of copies, which would otherwise count many times. Copies that
-    /// were tagged differently were tagged separately, so several of those are kept.
+    /// Without the copies that [another row stands for](Folds::stand_ins).
     pub(crate) fn originals(&self, folds: &Folds, labels: &Labels) -> Self {
-        const MOST_KEPT: usize = 8;
-        let set_of = |place: &usize| folds.copies()[self.rows[*place]];
-        let tags = |place: usize| labels.positives(self.rows[place]);
-        let mut places = Vec::from_iter(0..self.rows.len());
-        places.sort_by_key(set_of);
-        let kept = places.chunk_by(|a, b| set_of(a) == set_of(b)).flat_map(|set| {
-            let agree = set.iter().all(|&place| tags(place) == tags(set[0]));
-            set.iter().take(if agree { 1 } else { MOST_KEPT })
-        });
-        let mut kept = Vec::from_iter(kept.copied());
-        kept.sort_unstable();
-        self.select(&kept)
+        let stand_ins = folds.stand_ins(&self.rows, labels);
+        self.select(&Vec::from_iter(
+            (0..self.rows.len()).filter(|&place| stand_ins[place] == place),
+        ))
     }
 
     fn select(&self, places: &[usize]) -> Self {

@@ -191,7 +191,8 @@ impl ClusteredReductionParams {
         );
         let params =
             ReductionParams { row_groups: row_groups(task.folds), ..self.seeded(task.seed) };
-        let model = params.fit(&*task.features.joined(), &labels).map_err(translate)?;
+        let model =
+            params.fit_with(&*task.features.joined(), &labels, task.cancel).map_err(translate)?;
         let fitted = Fitted::new(Coefficients::of(&model), Rule::threshold(f32::MIN_POSITIVE));
         Ok(Fitted { notes: notes(&model, task), ..fitted })
     }
@@ -228,13 +229,7 @@ impl Learner for JiYeParams {
 
 /// The groups of rows, or five periods if they are in time order; `None` if there are fewer.
 fn row_groups(folds: &Folds) -> Option<Vec<u32>> {
-    let mut groups = folds.groups().to_vec();
-    if folds.in_time_order() {
-        groups.fill(0);
-        for (period, split) in (1..).zip(folds.splits(4)) {
-            split.test.iter().for_each(|&row| groups[row] = period);
-        }
-    }
+    let groups = folds.groups_or_periods(4);
     groups.contains(&4).then_some(groups)
 }
 

@@ -64,7 +64,8 @@ impl Learner for MlKnnParams {
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
         let (rows, positives) =
             (task.features.joined().into_owned(), sparse_positives(task.labels));
-        let near = neighbours::nearest_others(&rows, self.neighbours);
+        let near = neighbours::nearest_others_with(&rows, self.neighbours, task.cancel)
+            .ok_or(Error::Cancelled)?;
         let posteriors = self.posteriors(task.labels, &positives, &near);
         Ok(Fitted::new(MlKnn { rows, positives, posteriors }, Rule::threshold(0.5)))
     }

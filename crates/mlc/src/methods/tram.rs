@@ -1,7 +1,7 @@
 //! TRAM (Kong, Ng and Zhou): label sets spread over a graph of training and new rows.
 
 use mlc_data::Features;
-use mlc_matrix::neighbours::{Neighbour, nearest, nearest_others};
+use mlc_matrix::neighbours::{Neighbour, nearest, nearest_others, nearest_others_with};
 use mlc_matrix::{Dense, Rows, linalg, simd};
 use serde::{Deserialize, Serialize};
 
@@ -69,7 +69,8 @@ impl Learner for TramParams {
         let projection = dependent_subspace(&rows, &positives)?;
         task.cancelled()?;
         let points = Rows::from(rows.times(&projection));
-        let distances = nearest_others(&points, self.neighbours).map(|near| near.squared_distance);
+        let near = nearest_others_with(&points, self.neighbours, task.cancel);
+        let distances = near.ok_or(Error::Cancelled)?.map(|near| near.squared_distance);
         let tram = Tram { neighbours: self.neighbours, projection, points, distances, positives };
         Ok(Fitted::new(tram, Rule::Own))
     }

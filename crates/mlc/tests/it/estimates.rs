@@ -358,13 +358,20 @@ fn a_row_with_nothing_known_gets_no_tags() {
 }
 
 #[test]
-fn every_method_can_be_cancelled() {
+fn every_method_can_be_cancelled_at_any_point() {
     let [(data, _), _] = dense_and_sparse(60, 4);
     for_each_method(|method| {
-        let asked = AtomicUsize::new(0);
-        let cancel = || asked.fetch_add(1, Ordering::Relaxed) > 0;
-        let options = FitOptions { cancel: Some(&cancel), ..Default::default() };
-        let outcome = Model::fit_with(&data, &shrunk(method), &options);
-        assert!(matches!(outcome, Err(Error::Cancelled)));
+        let fit = |patience: usize| {
+            let asked = AtomicUsize::new(0);
+            let cancel = || asked.fetch_add(1, Ordering::Relaxed) >= patience;
+            let options = FitOptions { cancel: Some(&cancel), ..Default::default() };
+            (Model::fit_with(&data, &shrunk(method), &options), asked.into_inner())
+        };
+        let (_, asked) = fit(usize::MAX);
+        // Training itself asks before and after the method's fit.
+        assert!(asked > 2, "{method} never asks");
+        for patience in [0, 1, asked / 3, 2 * asked / 3] {
+            assert!(matches!(fit(patience).0, Err(Error::Cancelled)), "{method} after {patience}");
+        }
     });
 }

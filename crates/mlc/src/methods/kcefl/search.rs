@@ -90,14 +90,8 @@ impl<'a> Search<'a> {
     pub(super) fn new(problem: &'a Problem<'a>) -> Self {
         let (rows, all) = (problem.sample(SAMPLE_ROWS), &problem.targets);
         let targets = all.select_rows(rows).select_labels(&all.most_varied(MOST_LABELS));
-        let mut groups = problem.folds.groups().to_vec();
-        if problem.folds.in_time_order() {
-            // Each period is held out whole, or its own rows would favour the sharpest kernel.
-            groups.fill(0);
-            for (period, split) in (1..).zip(&problem.splits) {
-                split.test.iter().for_each(|&row| groups[row] = period);
-            }
-        }
+        // A period is held out whole, or its own rows would favour the sharpest kernel.
+        let groups = problem.folds.groups_or_periods(problem.params.folds);
         Self {
             problem,
             features: problem.features.select_rows(rows),
