@@ -56,13 +56,29 @@ impl<T: Copy + Default + PartialEq> Sparse<T> {
                 self.values.push(value);
             }
         }
+        self.end_row();
+    }
+
+    /// [`Self::push_row`] of a row as [`Self::row`] gives it. Zeros are kept.
+    ///
+    /// # Panics
+    /// Also if the lengths differ.
+    pub fn push_slices(&mut self, cols: &[u32], values: &[T]) {
+        assert_eq!(cols.len(), values.len(), "each column needs a value");
+        self.indices.extend_from_slice(cols);
+        self.values.extend_from_slice(values);
+        self.end_row();
+    }
+
+    fn end_row(&mut self) {
         self.offsets.push(self.values.len());
         assert!(self.row_is_valid(self.rows() - 1), "columns must rise and stay within the width");
     }
 
     fn row_is_valid(&self, row: usize) -> bool {
         let indices = self.row(row).0;
-        indices.is_sorted_by(|a, b| a < b)
+        // Without an early exit, this vectorises.
+        indices.array_windows().fold(true, |rise, [a, b]| rise & (a < b))
             && indices.last().is_none_or(|&last| (last as usize) < self.cols)
     }
 

@@ -4,6 +4,7 @@
 //! end: `go!` gives ` g`, `go`, `o!`, `! `, ` go` and so on up to ` go! `.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::arrays::Visit;
 use super::corpus::{Corpus, Frequency};
-use super::lexicon::Derived;
+use super::lexicon::{Derived, Lexicon};
 use super::tf_idf::{TermCounts, are_weights};
 
 const LONGEST: usize = 5;
@@ -21,6 +22,8 @@ const MOST_NGRAMS: usize = 60_000;
 const TEXT_BYTES: usize = 4096;
 /// How much text the n-grams are chosen from.
 const CORPUS_BYTES: usize = 4 << 20;
+/// The words in a [`Memo`], past which it starts again.
+const MOST_REMEMBERED: usize = 1 << 16;
 /// The bits of a `char`.
 const CHAR_BITS: usize = 21;
 /// Marks a prefix that is one character, and not the number of an n-gram.
@@ -38,9 +41,13 @@ pub(super) struct Ngrams {
     numbers: Derived<HashMap<u64, u32>>,
 }
 
-/// Space that [`Ngrams::count`] uses again for each text.
+/// The n-grams of the words met so far in one column. Most words have been met before.
 #[derive(Default)]
-pub(super) struct Walk {
+pub(super) struct Memo {
+    words: Lexicon,
+    /// For each word, its span of `ngrams`, and whether it has any of the longest.
+    spans: Vec<(Range<usize>, bool)>,
+    ngrams: Vec<u32>,
     characters: Vec<u32>,
     /// Each match so far, and the position of the character that may extend it.
     matches: Vec<(u32, u32)>,
@@ -51,8 +58,13 @@ fn start_of(text: &str) -> &str {
 }
 
 #[inline]
-fn is_space(character: char) -> bool {
-    character <= ' ' || character.is_whitespace()
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    start_of(text).split(|c: char| c <= ' ' || c.is_whitespace()).filter(|word| !word.is_empty())
+}
+
+#[inline]
+fn spaced(word: &str) -> impl Iterator<Item = char> {
+    [' '].into_iter().chain(word.chars()).chain([' '])
 }
 
 #[inline]
@@ -67,7 +79,7 @@ impl Ngrams {
         let step = bytes.div_ceil(CORPUS_BYTES).max(1);
         let filled = texts.iter().copied().filter(|text| !text.is_empty());
         let corpus = Corpus::new(&filled.step_by(step).collect::<Vec<_>>(), |text, emit| {
-            start_of(text).split(is_space).filter(|word| !word.is_empty()).for_each(emit);
+            words_of(text).for_each(emit);
         });
         let mut kept = count_ngrams(&corpus, least);
         // A prefix is at least as common as its n-gram and has a smaller key, so it sorts first.
@@ -113,33 +125,49 @@ impl Ngrams {
     }
 
     /// Counts the n-grams of a normalised text, and says whether it has any of the longest.
-    pub(super) fn count(&self, text: &str, walk: &mut Walk, counts: &mut TermCounts) -> bool {
+    pub(super) fn count(&self, text: &str, memo: &mut Memo, counts: &mut TermCounts) -> bool {
+        if memo.spans.len() > MOST_REMEMBERED {
+            *memo = Memo::default();
+        }
+        counts.reserve(self.len());
+        let mut informed = false;
+        for word in words_of(text) {
+            let at = memo.words.intern(word) as usize;
+            if at == memo.spans.len() {
+                self.remember(word, memo);
+            }
+            let (span, has_longest) = &memo.spans[at];
+            memo.ngrams[span.clone()].iter().for_each(|&ngram| counts.add(ngram));
+            informed |= has_longest;
+        }
+        informed
+    }
+
+    fn remember(&self, word: &str, Memo { spans, ngrams, characters, matches, .. }: &mut Memo) {
         let numbers = self.numbers.get(|| {
             let edges = self.edges.as_chunks().0.iter();
             edges.map(|&[prefix, last]| edge(prefix, last)).zip(0..).collect()
         });
-        let Walk { characters, matches } = walk;
-        let spaced = start_of(text).chars().map(|c| if is_space(c) { ' ' } else { c });
         characters.clear();
-        characters.push(' '.into());
-        characters.extend(spaced.chain([' ']).map(u32::from));
+        characters.extend(spaced(word).map(u32::from));
         matches.clear();
         matches.extend(characters.iter().map(|first| SINGLE | first).zip(1..));
-        counts.reserve(self.len());
-        // One length at a time, so that no look-up waits for the one before. The trie holds nothing
-        // that crosses a space, so words need no bounds.
+        let start = ngrams.len();
+        // One length at a time, so that no look-up waits for the one before.
         for _ in 2..=LONGEST {
-            matches.retain_mut(|(ngram, next)| {
-                let last = characters.get(*next as usize);
-                let Some(&longer) = last.and_then(|&last| numbers.get(&edge(*ngram, last))) else {
-                    return false;
-                };
-                counts.add(longer);
-                (*ngram, *next) = (longer, *next + 1);
-                true
-            });
+            let mut kept = 0;
+            for at in 0..matches.len() {
+                let (prefix, next) = matches[at];
+                let last = characters.get(next as usize);
+                if let Some(&ngram) = last.and_then(|&last| numbers.get(&edge(prefix, last))) {
+                    ngrams.push(ngram);
+                    matches[kept] = (ngram, next + 1);
+                    kept += 1;
+                }
+            }
+            matches.truncate(kept);
         }
-        !matches.is_empty()
+        spans.push((start..ngrams.len(), !matches.is_empty()));
     }
 
     pub(super) fn visit(&mut self, name: &str, visit: &mut Visit<'_>) {
@@ -152,13 +180,13 @@ impl Ngrams {
 /// texts that have each. A word is cut into n-grams once, however often it occurs.
 fn count_ngrams(corpus: &Corpus, least: u32) -> Vec<(Reverse<u32>, u128)> {
     let mut numbers = HashMap::<u128, u32>::default();
-    let (mut ngrams, mut offsets, mut spaced) = (Vec::new(), vec![0], Vec::new());
+    let (mut ngrams, mut offsets, mut characters) = (Vec::new(), vec![0], Vec::new());
     for word in corpus.words.iter() {
-        spaced.clear();
-        spaced.extend([' '].into_iter().chain(word.chars()).chain([' ']).map(u128::from));
-        for (start, &first) in spaced.iter().enumerate() {
+        characters.clear();
+        characters.extend(spaced(word).map(u128::from));
+        for (start, &first) in characters.iter().enumerate() {
             let mut key = first;
-            for &last in spaced[start + 1..].iter().take(LONGEST - 1) {
+            for &last in characters[start + 1..].iter().take(LONGEST - 1) {
                 key = key << CHAR_BITS | last;
                 let next = numbers.len() as u32;
                 ngrams.push(*numbers.entry(key).or_insert(next));

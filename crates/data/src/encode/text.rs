@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::arrays::Visit;
-use super::characters::{Ngrams, Walk};
+use super::characters::{Memo, Ngrams};
 use super::corpus::jobs;
 use super::features::{BlockKind, EncoderOptions};
 use super::mentions::{Found, LabelNames};
@@ -26,7 +26,6 @@ const JOB_BYTES: usize = 32 << 10;
 struct Scratch {
     normalised: String,
     counts: TermCounts,
-    walk: Walk,
     found: Found,
 }
 
@@ -81,8 +80,12 @@ impl TextEncoder {
 
     pub(super) fn encode(&self, columns: &[Named<Strings>], rows: usize) -> EncodedText {
         let size = |row| columns.iter().map(|column| column.values.get(row).len()).sum();
-        let mut parts: Vec<_> = (jobs((0..rows).map(size), JOB_BYTES).into_par_iter())
-            .map(|rows| self.encode_rows(columns, rows))
+        let memos = || Vec::from_iter(self.characters.iter().map(|_| Memo::default()));
+        let jobs = jobs((0..rows).map(size), JOB_BYTES);
+        // A long run of jobs shares its memos.
+        let run = jobs.len() / (2 * rayon::current_num_threads());
+        let mut parts: Vec<_> = (jobs.into_par_iter().with_min_len(run))
+            .map_init(memos, |memos, rows| self.encode_rows(columns, rows, memos))
             .collect();
         if parts.len() == 1 {
             return parts.remove(0);
@@ -101,13 +104,18 @@ impl TextEncoder {
         }
     }
 
-    fn encode_rows(&self, columns: &[Named<Strings>], rows: Range<usize>) -> EncodedText {
+    fn encode_rows(
+        &self,
+        columns: &[Named<Strings>],
+        rows: Range<usize>,
+        memos: &mut [Memo],
+    ) -> EncodedText {
         let mut blocks: Vec<_> = self.blocks().map(|(_, cols)| Sparse::new(cols)).collect();
         let (words, characters) = blocks.split_at_mut(self.words.len());
         let mut mentions = self.label_names.as_ref().map(|names| Sparse::new(names.len()));
         let names = self.label_names.as_ref().map(LabelNames::index);
         let mut scratch = SCRATCH.take().unwrap_or_default();
-        let Scratch { normalised, counts, walk, found } = &mut scratch;
+        let Scratch { normalised, counts, found } = &mut scratch;
         let encode_row = |row: usize| {
             let mut informed = false;
             for (at, (vocabulary, column)) in self.words.iter().zip(columns).enumerate() {
@@ -120,7 +128,7 @@ impl TextEncoder {
                 });
                 counts.drain_into(&vocabulary.weights, &mut words[at]);
                 if let Some(ngrams) = self.characters.get(at) {
-                    informed |= ngrams.count(normalised, walk, counts);
+                    informed |= ngrams.count(normalised, &mut memos[at], counts);
                     counts.drain_into(&ngrams.weights, &mut characters[at]);
                 }
             }

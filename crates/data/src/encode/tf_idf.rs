@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use mlc_matrix::Sparse;
+use mlc_matrix::{Sparse, simd};
 
 /// `1 + ln t` for the counts that nearly all terms have.
 static DAMPED: LazyLock<[f32; 64]> = LazyLock::new(|| std::array::from_fn(|t| damped(t as u32)));
@@ -26,7 +26,8 @@ pub(super) struct TermCounts {
     terms: Vec<u64>,
     /// A bit for each element of `terms` that is not zero.
     groups: Vec<u64>,
-    entries: Vec<(u32, f32)>,
+    found: Vec<u32>,
+    values: Vec<f32>,
 }
 
 impl TermCounts {
@@ -49,19 +50,22 @@ impl TermCounts {
 
     /// Appends the TF-IDF row of the terms added so far, and forgets them.
     pub(super) fn drain_into(&mut self, weights: &[f32], rows: &mut Sparse) {
-        let table = &*DAMPED;
-        for (at, group) in self.groups.iter_mut().enumerate() {
+        let (table, Self { counts, terms, groups, found, values }) = (&*DAMPED, self);
+        found.clear();
+        for (at, group) in groups.iter_mut().enumerate() {
             for element in take_bits(group, at) {
-                for term in take_bits(&mut self.terms[element], element) {
-                    let count = std::mem::take(&mut self.counts[term]);
-                    let damped =
-                        table.get(count as usize).copied().unwrap_or_else(|| damped(count));
-                    self.entries.push((term as u32, damped * weights[term]));
-                }
+                found.extend(take_bits(&mut terms[element], element).map(|term| term as u32));
             }
         }
-        let length = self.entries.iter().map(|(_, value)| value * value).sum::<f32>().sqrt();
-        rows.push_row(self.entries.drain(..).map(|(term, value)| (term, value / length)));
+        values.clear();
+        values.extend(found.iter().map(|&term| {
+            let count = std::mem::take(&mut counts[term as usize]);
+            table.get(count as usize).copied().unwrap_or_else(|| damped(count))
+                * weights[term as usize]
+        }));
+        let length = values.iter().map(|value| value * value).sum::<f32>().sqrt();
+        simd::map(values, move |value| value / length);
+        rows.push_slices(found, values);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Dropping the weights that hardly move a margin.
 
-use mlc_matrix::{Rows, Sparse};
+use mlc_matrix::Sparse;
 
 /// The mean of each feature, and of its square.
 pub(super) struct Pruner {
@@ -11,9 +11,13 @@ pub(super) struct Pruner {
 
 impl Pruner {
     pub(super) fn new(features: &Sparse, share: f32) -> Self {
-        let (means, variances) = Rows::from(features.clone()).column_moments();
-        let squares = means.iter().zip(variances).map(|(m, v)| (v + m * m) as f32).collect();
-        Self { means: means.into_iter().map(|mean| mean as f32).collect(), squares, share }
+        let (mut means, mut squares) = (vec![0.0; features.cols()], vec![0.0; features.cols()]);
+        let ((_, cols, values), weight) = (features.parts(), (features.rows() as f32).recip());
+        for (&col, value) in cols.iter().zip(values) {
+            means[col as usize] += weight * value;
+            squares[col as usize] += weight * value * value;
+        }
+        Self { means, squares, share }
     }
 
     /// Drops the weights with the least `wⱼ² · mean(xⱼ²)`, up to the given share of its sum, and
