@@ -121,7 +121,7 @@ impl InputTable<'_> {
         features: &Features,
     ) -> Result<Features, Error> {
         let rows = Vec::from_iter(copies.iter().map(|&(row, _)| row));
-        self.encoder.encode_table(&edited(&self.table, copies), Some(&features.select_rows(&rows)))
+        self.encoder.encode_copies(&edited(&self.table, copies), features, &rows)
     }
 }
 

@@ -24,7 +24,8 @@ impl Model {
         options: &ReadOptions,
     ) -> Result<impl Iterator<Item = Result<Dataset, mlc_data::Error>> + use<'a>, mlc_data::Error>
     {
-        let rows = (BATCH_SCORES / self.label_names().len().max(1)).clamp(1 << 10, 1 << 13);
+        let scored = self.scorer.candidates().unwrap_or(self.label_names().len());
+        let rows = (BATCH_SCORES / scored.max(1)).clamp(1 << 10, 1 << 13);
         let (schema, options) = (self.encoder().schema(), options.clone());
         options.validate()?;
         let for_file = options.for_file(Some(schema));

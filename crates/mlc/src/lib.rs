@@ -21,6 +21,7 @@ mod model_file;
 mod precision;
 mod prediction;
 mod profile;
+mod sample;
 mod shortlist;
 mod similarity;
 mod suggest;
@@ -46,7 +47,7 @@ pub use similarity::{Similarity, label_similarity};
 pub use suggest::{Search, Suggestion, suggest, suggest_with};
 pub use tagging::{SurePrediction, TagOptions, TagSummary, TaggedRow, Tagging, tag};
 pub use training::{FitOptions, Trained, train};
-pub use truth::truth_row;
+pub use truth::{measure, truth_row};
 
 pub use mlc_data as data;
 pub use mlc_eval_metrics as metrics;

@@ -125,6 +125,11 @@ fn thresholds(held_out: &HeldOut, labels: &Labels) -> Vec<f32> {
     let parts = scores.chunks(scores.len().div_ceil(THRESHOLDS).max(1));
     let mut thresholds = Vec::from_iter(parts.filter_map(|part| part.last().copied()));
     thresholds.dedup();
+    // Where the true cells stand clear of the false ones, a new one may fall anywhere in the gap.
+    if let Some(lowest) = thresholds.last_mut() {
+        let below = held_out.scores.as_slice().iter().copied().filter(|score| score < lowest);
+        *lowest = below.reduce(f32::max).map_or(*lowest, |next| next.next_up().midpoint(*lowest));
+    }
     thresholds
 }
 
@@ -169,6 +174,14 @@ mod tests {
         // The root of (0.9 − p)² = 1.28² p (1 − p) / 1000.
         assert!((step.assured - 0.8872).abs() < 0.001, "{step:?}");
         assert_eq!(curve(100, 0.0).step_for(0.885), None);
+    }
+
+    #[test]
+    fn the_threshold_lies_midway_between_true_and_false_cells_that_stand_apart() {
+        let scores = Dense::from_fn(200, 1, |row, _| if row < 100 { 0.999 } else { 0.001 });
+        let labels = Labels::from_fn(200, 1, |row, _| Some(row < 100));
+        let curve = PrecisionCurve::of(&scores.into(), &labels, Missing::Given(0.0));
+        assert!((curve.step_for(0.9).unwrap().threshold - 0.5).abs() < 1e-3);
     }
 
     #[test]

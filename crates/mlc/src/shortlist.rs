@@ -3,27 +3,30 @@
 use mlc_data::{Dataset, Features, Labels};
 use rayon::prelude::*;
 
-use crate::prediction::Scored;
-use crate::prediction::ScoredLabel;
-use crate::{Error, FitOptions, HeldOut, Method, Model, Prediction, Trained, train};
+use crate::methods::KceflParams;
+use crate::prediction::{Scored, ScoredLabel};
+use crate::training::{Learned, learn};
+use crate::{Error, FitOptions, HeldOut, Method, Model, Prediction};
 
 /// The rows that are scored at once.
 const BATCH: usize = 8192;
 
 /// Trains a model that is used at once and never saved, with held-out scores for every row.
+/// As nobody sees it, it may as well hold training rows.
 pub(crate) fn train_to_judge(
     data: &Dataset,
     method: &Method,
     options: &FitOptions<'_>,
-) -> Result<(Model, HeldOut), Error> {
+) -> Result<Learned, Error> {
     let mut method = method.clone();
-    if method.settings().iter().any(|setting| setting.key == "keep-rows") {
-        method.set("keep-rows", "true")?;
+    let (rows, labels) = (data.labels().labelled_rows().len(), data.labels().cols());
+    match &mut method {
+        Method::Kcefl(params) => params.keep_rows |= KceflParams::keeps_rows_cheaply(rows, labels),
+        Method::LabelTree(params) => params.keep_rows = true,
+        _ => {}
     }
     let optimize = Some(options.optimize.unwrap_or_default());
-    let Trained { model, held_out } =
-        train(data, &method, &FitOptions { optimize, every_row: true, ..*options })?;
-    Ok((model, held_out.ok_or(Error::NoHeldOutScores)?))
+    learn(data, &method, &FitOptions { optimize, every_row: true, ..*options })
 }
 
 /// For each row: its best-scored labels, those that the model chooses, and its own tags.

@@ -37,7 +37,10 @@ pub fn label_similarity(data: &Dataset, similarity: Similarity) -> Result<Dense<
     let features = Encoder::fit(data)?.encode(data)?;
     let size = Projection::size(&Size::of(&features, data.labels()));
     if let Some(need) = similarity.cost(&size).excess() {
-        let advice = "the `cosine` similarity needs no covariances".to_owned();
+        let advice = match Similarity::Cosine.cost(&size).excess() {
+            None => "the `cosine` similarity needs no covariances".to_owned(),
+            Some(_) => "use fewer labels".to_owned(),
+        };
         return Err(Error::TooLarge {
             method: similarity.name(),
             need,

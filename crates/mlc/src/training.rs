@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mlc_data::{Dataset, Embedder, Encoder, Labels};
+use mlc_data::{Dataset, Embedder, Encoder, Features, Labels, Untagged};
 
 use crate::cost::Size;
 use crate::decision::{self, Missing};
@@ -34,7 +34,8 @@ pub struct FitOptions<'a> {
     /// Takes blank rows to be untagged, even if the features say that they have no tag. Default
     /// false, unless the data was read with a choice for such rows.
     pub blanks_are_unknown: bool,
-    /// Gives every row held-out scores, even where a sample would do for tuning. Default false.
+    /// Gives every row held-out scores that are fit to judge it by, where a sample of rougher ones
+    /// would do for tuning. Default false.
     pub every_row: bool,
     /// Trains even if the method would pass the limits on memory and time. Default false.
     pub no_limits: bool,
@@ -85,75 +86,112 @@ impl Model {
 /// # Errors
 /// Those of [`Model::fit_with`].
 pub fn train(data: &Dataset, method: &Method, options: &FitOptions<'_>) -> Result<Trained, Error> {
+    let Learned { mut model, held_out, labels, .. } = learn(data, method, options)?;
+    if let left_out @ 1.. = labels.rows() - labels.labelled_rows().len() {
+        model
+            .description
+            .notes
+            .push(format!("Rows left out as they have no known label: {left_out}."));
+    }
+    Ok(Trained { model, held_out })
+}
+
+/// A model, with every row of the data as training took it.
+pub(crate) struct Learned {
+    pub(crate) model: Model,
+    pub(crate) held_out: Option<HeldOut>,
+    pub(crate) features: Features,
+    pub(crate) labels: Labels,
+}
+
+pub(crate) fn learn(
+    data: &Dataset,
+    method: &Method,
+    options: &FitOptions<'_>,
+) -> Result<Learned, Error> {
     method.validate()?;
     Missing::validate(options.missing)?;
-    let learner = method.learner();
-    let rows = data.labels().labelled_rows();
-    let labelled = &if rows.len() < data.rows() { data.select_rows(&rows) } else { data.clone() };
-    let (labels, mut notes) = usable_labels(labelled.labels(), method, data.rows())?;
-
-    let cancel = options.cancel.unwrap_or(&|| false);
-    let (encoder, mut features) =
-        Encoder::fit_and_encode(data, &learner.encoding(), options.embedder, cancel)
-            .map_err(|error| if cancel() { Error::Cancelled } else { error.into() })?;
+    let (labels, notes) = usable_labels(data.labels(), method)?;
+    let (encoding, cancel) = (method.learner().encoding(), options.cancel.unwrap_or(&|| false));
+    let (encoder, features) = Encoder::fit_and_encode(data, &encoding, options.embedder, cancel)
+        .map_err(|error| if cancel() { Error::Cancelled } else { error.into() })?;
     if features.cols() == 0 {
         return Err(Error::TooLittleData("no column is usable as a feature"));
     }
-    if rows.len() < data.rows() {
-        if !options.blanks_are_unknown && data.schema().untagged().is_none() {
-            match blank_rows::check(data, &encoder, &features, options.seed) {
-                // A sheet of ticks has no other way to say that a row has none of the labels.
-                Err(Error::BlankRows { rows, .. }) if data.schema().has_ticks() => {
-                    let settled = data.clone().with_untagged(mlc_data::Untagged::Negative);
-                    let mut trained = train(&settled, method, options)?;
-                    trained.model.description.notes.push(format!(
-                        "Rows with no tick that were read as having no label, since their features differ from the others': {rows}."
-                    ));
-                    return Ok(trained);
-                }
-                checked => checked?,
+    if !options.blanks_are_unknown && data.schema().untagged().is_none() {
+        match blank_rows::check(data, &encoder, &features, options.seed) {
+            // A sheet of ticks has no other way to say that a row has none of the labels.
+            Err(Error::BlankRows { rows, .. }) if data.schema().has_ticks() => {
+                let settled = data.clone().with_untagged(Untagged::Negative);
+                let mut learned = learn(&settled, method, options)?;
+                learned.model.description.notes.push(format!(
+                    "Rows with no tick that were read as having no label, since their features differ from the others': {rows}."
+                ));
+                return Ok(learned);
             }
+            checked => checked?,
         }
-        features = features.select_rows(&rows);
     }
+
+    let rows = labels.labelled_rows();
+    let (mut model, mut held_out) = if rows.len() == data.rows() {
+        fit_model(data, encoder, &features, &labels, method, options)?
+    } else {
+        let (features, labels) = (features.select_rows(&rows), labels.select_rows(&rows));
+        fit_model(&data.select_rows(&rows), encoder, &features, &labels, method, options)?
+    };
+    model.description.notes.splice(0..0, [model.encoder.notes(), &notes].concat());
+    held_out.iter_mut().flat_map(|held_out| &mut held_out.rows).for_each(|row| *row = rows[*row]);
+    Ok(Learned { model, held_out, features, labels })
+}
+
+/// Fits and tunes on rows that are all labelled.
+fn fit_model(
+    data: &Dataset,
+    encoder: Encoder,
+    features: &Features,
+    labels: &Labels,
+    method: &Method,
+    options: &FitOptions<'_>,
+) -> Result<(Model, Option<HeldOut>), Error> {
+    let learner = method.learner();
     if !options.no_limits {
-        check_cost(method, &Size::of(&features, &labels))?;
+        check_cost(method, &Size::of(features, labels))?;
     }
     let folds = match options.plain_folds {
-        true => Folds::plain(rows.len(), options.seed),
-        false => Folds::of(labelled, options.seed),
+        true => Folds::plain(data.rows(), options.seed),
+        false => Folds::of(data, options.seed),
     };
     if data.groups().is_some() && folds.groups().iter().all(|&group| group == 0) {
         return Err(Error::TooLittleData("the labelled rows are all of one group"));
     }
     let task = Task {
-        features: &features,
-        labels: &labels,
+        features,
+        labels,
         label_names: data.label_names(),
         feature_names: &|| encoder.feature_names(),
         folds: &folds,
         every_row: options.every_row,
         seed: options.seed,
         progress: options.progress.unwrap_or(&|_| {}),
-        cancel,
+        cancel: options.cancel.unwrap_or(&|| false),
     };
-    let Fitted { scorer, mut rule, notes: own_notes, held_out } = fit(learner, &task, options)?;
-    notes.extend(own_notes);
+    let Fitted { scorer, mut rule, notes, held_out } = fit(learner, &task, options)?;
 
-    let (mut summary, mut metrics) = (TrainingSummary::of(&labels, &folds), BTreeMap::new());
+    let (mut summary, mut metrics) = (TrainingSummary::of(labels, &folds), BTreeMap::new());
     let mut precision = None;
-    if let Some(originals) = held_out.as_ref().map(|held_out| held_out.originals(&folds, &labels)) {
-        let missing = Missing::of(&labels, learner.missing().or(options.missing));
-        rule = decision::tune(&originals, &labels, options.optimize.unwrap_or_default(), missing);
+    if let Some(originals) = held_out.as_ref().map(|held_out| held_out.originals(&folds, labels)) {
+        let missing = Missing::of(labels, learner.missing().or(options.missing));
+        rule = decision::tune(&originals, labels, options.optimize.unwrap_or_default(), missing);
         let chosen = rule.choose(&originals.scores, originals.candidates.as_ref());
-        let (found, all) = estimate(&originals, &chosen, &labels, &folds)?;
+        let (found, all) = estimate(&originals, &chosen, labels, &folds)?;
         (summary.missing, summary.estimate, metrics) = (Some(missing), Some(found), all);
-        precision = Some(PrecisionCurve::of(&originals, &labels, missing));
+        precision = Some(PrecisionCurve::of(&originals, labels, missing));
         if found.micro_f1 >= SUSPICIOUS_F1 {
-            summary.leaking_column = labelled.leaking_column(&originals.rows);
+            summary.leaking_column = data.leaking_column(&originals.rows);
         }
     }
-    let distinct_rows = folds.originals_among(&Vec::from_iter(0..rows.len()));
+    let distinct_rows = folds.originals_among(&Vec::from_iter(0..data.rows()));
     let description = Description {
         method: method.clone(),
         label_names: data.label_names().to_vec(),
@@ -161,39 +199,39 @@ pub fn train(data: &Dataset, method: &Method, options: &FitOptions<'_>) -> Resul
         held_out: metrics,
         training: Some(summary),
         precision,
-        profile: Profile::of(&encoder.inputs(labelled)?, &distinct_rows),
-        notes: [encoder.notes(), &notes].concat(),
+        profile: Profile::of(&encoder.inputs(data)?, &distinct_rows),
+        notes,
     };
-    let held_out = held_out.map(|held_out| HeldOut {
-        rows: held_out.rows.iter().map(|&place| rows[place]).collect(),
-        ..held_out
-    });
-    Ok(Trained { model: Model { description, encoder, scorer }, held_out })
+    Ok((Model { description, encoder, scorer }, held_out))
 }
 
-/// The cells that `method` learns from, and notes on those that it leaves out or changes.
-fn usable_labels(
-    labelled: &Labels,
-    method: &Method,
-    all_rows: usize,
-) -> Result<(Labels, Vec<String>), Error> {
-    if labelled.rows() == 0 {
+/// The cells that `method` learns from, and a note if it changes any.
+fn usable_labels(given: &Labels, method: &Method) -> Result<(Labels, Vec<String>), Error> {
+    let labelled = given.labelled_rows();
+    if labelled.is_empty() {
         return Err(Error::TooLittleData("no row has a known label"));
     }
-    let (left_out, unknown) = (all_rows - labelled.rows(), labelled.unknown_cells());
+    let unknown: usize = labelled.iter().map(|&row| given.unknown_in_row(row)).sum();
     // Without a single no to learn from, every label would be chosen for every row.
-    let only_yes = labelled.counts().iter().all(|count| count.no == 0);
+    let only_yes = given.counts().iter().all(|count| count.no == 0);
     if only_yes && unknown == 0 {
-        return Err(Error::OnlyYes { blank_rows: left_out });
+        return Err(Error::OnlyYes { blank_rows: given.rows() - labelled.len() });
     }
     let mut notes = Vec::new();
-    if left_out > 0 {
-        notes.push(format!("Rows left out as they have no known label: {left_out}."));
-    }
     if unknown > 0 && (only_yes || !method.info().uses_unknown) {
         notes.push(format!("Unknown label cells that `{method}` reads as 0: {unknown}."));
     }
-    Ok((if only_yes { labelled.unknown_as_no() } else { labelled.clone() }, notes))
+    if !only_yes {
+        return Ok((given.clone(), notes));
+    }
+    let mut filled = Labels::new(given.cols());
+    for row in 0..given.rows() {
+        match given.positives(row) {
+            [] => filled.push_unknown(),
+            tags => filled.push_tags(tags.iter().copied()),
+        }
+    }
+    Ok((filled, notes))
 }
 
 /// The fit, with held-out scores if its rule is to be tuned. They are of at least one row.

@@ -107,17 +107,17 @@ impl Encoder {
     /// # Errors
     /// If a column is missing, or a numeric one holds something else.
     pub fn encode(&self, data: &Dataset) -> Result<Features, Error> {
-        self.encode_table(&*self.schema().align(data)?, None)
+        self.0.encode(&*self.schema().align(data)?, None)
     }
 
-    /// The features of an aligned table. What a sentence encoder gives is taken from `embedded`,
-    /// if that is given.
-    pub(crate) fn encode_table(
+    /// The features of an aligned table, with the sentence embeddings of `rows` of `features`.
+    pub(crate) fn encode_copies(
         &self,
         table: &TypedTable,
-        embedded: Option<&Features>,
+        features: &Features,
+        rows: &[usize],
     ) -> Result<Features, Error> {
-        self.0.encode(table, embedded.map(Embedded::among))
+        self.0.encode(table, Some(Embedded::among(features, rows)))
     }
 
     /// [`Self::fit_with`] and [`Self::encode`] together, with [`BlockKind::Embedding`] blocks if

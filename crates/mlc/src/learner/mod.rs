@@ -53,6 +53,11 @@ pub(crate) trait Scorer: Send + Sync {
 
     fn save(&self, archive: &mut Writer);
 
+    /// The labels that are scored for each row, unless all are.
+    fn candidates(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether training rows can be read back from what [`Self::save`] writes.
     fn stores_rows(&self) -> bool {
         false
@@ -67,7 +72,7 @@ pub(crate) struct Task<'a> {
     pub(crate) label_names: &'a [String],
     pub(crate) feature_names: &'a (dyn Fn() -> Vec<String> + Sync),
     pub(crate) folds: &'a Folds,
-    /// Whether every row needs held-out scores, even where a sample would do for tuning.
+    /// Whether each row will be judged by its held-out scores, so that a sample will not do.
     pub(crate) every_row: bool,
     pub(crate) seed: u64,
     /// Takes the share of the work that is done, from 0 to 1.

@@ -16,6 +16,7 @@ use crate::error::require;
 use crate::folds::held_out_scores;
 use crate::learner::{Entry, Fitted, Learner, ModelShape, Scorer, Task};
 use crate::prediction::Scored;
+use crate::sample::evenly;
 use crate::{Error, MethodInfo, Origin};
 
 pub(super) const TREES: Entry<TreesParams> = Entry {
@@ -72,7 +73,6 @@ impl TreesParams {
         &self,
         task: &Task<'_>,
         splits: &[Split],
-        weights: Option<&[f32]>,
     ) -> Result<(Trees, Dense), Error> {
         let (rows, labels) = (task.labels.rows(), task.labels.to_dense());
         let terms = commonest_terms(task.features, self.terms);
@@ -80,7 +80,6 @@ impl TreesParams {
         splits.iter().flat_map(|split| &split.train).for_each(|&row| is_trained_on[row] = true);
         let (values, categorical) = table(task.features, &terms, 0..rows);
         let training = Training {
-            weights,
             splits,
             refit: is_trained_on.contains(&false),
             ..Training::new(&values, &categorical, &labels)
@@ -126,12 +125,6 @@ pub(super) fn boost(
     training: Training<'_>,
 ) -> Result<Fit, Error> {
     params.fit(&Training { progress: &|done| task.report(done), ..training }).map_err(translate)
-}
-
-/// At most `most` of `rows`, evenly spaced.
-pub(super) fn evenly(rows: &[usize], most: usize) -> Vec<usize> {
-    let count = rows.len().min(most);
-    (0..count).map(|place| rows[place * rows.len() / count]).collect()
 }
 
 pub(super) fn out_of_range(name: &str, got: f64, want: &str) -> Error {
@@ -183,7 +176,7 @@ impl Learner for TreesParams {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let (trees, scores) = self.fit_on(task, &task.folds.splits(self.folds), None)?;
+        let (trees, scores) = self.fit_on(task, &task.folds.splits(self.folds))?;
         let held_out = Some(scores.into());
         Ok(Fitted { held_out, ..Fitted::new(trees, Rule::threshold(0.5)) })
     }

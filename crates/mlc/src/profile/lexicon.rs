@@ -1,9 +1,12 @@
 //! Telling a text on another subject by its share of unknown words.
 //!
 //! A word that `d` of `n` training rows have carries the information `ln((n + 1) / d)`. A row's
-//! novelty is the information in its unknown words, over that in all its words and one more unknown
-//! one, so that a single odd word in a short text counts for little. It is compared with the novelty
+//! novelty is the information in its unknown words, over that in all its words and two more unknown
+//! ones, so that a single odd word in a short text counts for little. It is compared with the novelty
 //! of the training rows, each measured against the others.
+//!
+//! A new number or ending says nothing of the subject. So a word is known by its first letters, and
+//! all numbers are one word.
 
 use std::sync::OnceLock;
 
@@ -18,10 +21,11 @@ const MOST_ROWS: usize = 10_000;
 const MOST_WORDS: usize = 8192;
 /// How much of a text is read; its subject is clear by then.
 const WORDS_PER_TEXT: usize = 100;
+const STEM_LETTERS: usize = 6;
 /// The rows that an unknown word counts as being in.
 const UNKNOWN_ROWS: f32 = 0.3;
 /// Up to this novelty a row is familiar, even if training rows hardly ever have a new word.
-const LEAST_NOVELTY: f32 = 0.25;
+const LEAST_NOVELTY: f32 = 0.2;
 /// The percentiles of novelty that are kept, from the top.
 const PERCENTILES: usize = 20;
 
@@ -94,10 +98,18 @@ impl Lexicon {
 
 fn distinct_words(inputs: &InputTable<'_>, row: usize) -> Vec<String> {
     let all = inputs.texts(row).flat_map(|text| words(text).take(WORDS_PER_TEXT));
-    let mut distinct = Vec::from_iter(all.map(|(word, _)| word));
+    let mut distinct = Vec::from_iter(all.map(|(word, _)| stem(word)));
     distinct.sort_unstable();
     distinct.dedup();
     distinct
+}
+
+fn stem(mut word: String) -> String {
+    if word.starts_with(char::is_numeric) {
+        return "0".to_owned();
+    }
+    word.truncate(word.char_indices().nth(STEM_LETTERS).map_or(word.len(), |(end, _)| end));
+    word
 }
 
 /// `bands` has each word's band, or `None` if it is unknown.
@@ -110,5 +122,5 @@ fn novelty(rows: u32, bands: impl Iterator<Item = Option<u32>>) -> f32 {
             None => unknown += information(UNKNOWN_ROWS),
         }
     }
-    unknown / (unknown + known + information(UNKNOWN_ROWS))
+    unknown / (unknown + known + 2.0 * information(UNKNOWN_ROWS))
 }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::lexicon::Lexicon;
+use crate::sample::evenly;
 
 /// The rows that the usual values of a column are taken from.
 const SAMPLE: usize = 2000;
@@ -55,14 +56,9 @@ impl Profile {
         self.categories.get(column).map_or(&[], Vec::as_slice)
     }
 
-    /// Which rows are unlike the training rows, each judged alone.
+    /// Which rows are unlike the training rows. It is stricter if many are, as the doubtful ones
+    /// then probably are too. This is Benjamini and Hochberg's procedure.
     pub(crate) fn unfamiliar(&self, inputs: &InputTable<'_>, rows: &[usize]) -> Vec<bool> {
-        self.p_values(inputs, rows).into_iter().map(|p| p <= FALSE_ALARMS).collect()
-    }
-
-    /// The same, but stricter if many are, as the doubtful ones then probably are too. This is
-    /// Benjamini and Hochberg's procedure.
-    pub(crate) fn unfamiliar_among(&self, inputs: &InputTable<'_>, rows: &[usize]) -> Vec<bool> {
         let p_values = self.p_values(inputs, rows);
         let mut sorted = p_values.clone();
         sorted.sort_unstable_by(f32::total_cmp);
@@ -96,11 +92,6 @@ impl Profile {
         });
         10 * outside > self.numbers.len()
     }
-}
-
-/// At most `count` of `rows`, evenly spread.
-pub(crate) fn evenly(rows: &[usize], count: usize) -> Vec<usize> {
-    rows.iter().copied().step_by(rows.len().div_ceil(count).max(1)).collect()
 }
 
 fn describe_numbers(inputs: &InputTable<'_>, rows: &[usize], sample: &[usize]) -> Vec<[f64; 4]> {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 pub(crate) use self::evidence::Evidence;
 use crate::prediction::ScoredLabel;
 use crate::shortlist::{Shortlist, train_to_judge};
+use crate::training::Learned;
 use crate::{Error, FitOptions, Method};
 
 /// Which cells to look through.
@@ -61,15 +62,14 @@ pub fn suggest_with(
     search: Search,
     options: &FitOptions<'_>,
 ) -> Result<Vec<Suggestion>, Error> {
-    let labels = data.labels();
-    let (model, held_out) = train_to_judge(data, &Method::default(), options)?;
+    let Learned { model, held_out, features, labels } =
+        &train_to_judge(data, &Method::default(), options)?;
     let length = (count / data.rows()).saturating_mul(4).max(Shortlist::USUAL_LENGTH);
-    let features = model.encoder().encode(data)?;
-    let shortlist = Shortlist::new(&model, &features, labels, Some(&held_out), length)?;
+    let shortlist = Shortlist::new(model, features, labels, held_out.as_ref(), length)?;
     let evidence = Evidence::new(labels, &shortlist)?;
 
     let judge = |row, cell: &ScoredLabel| {
-        let score = match (search, labels.get(row, cell.label)) {
+        let score = match (search, data.labels().get(row, cell.label)) {
             (Search::Wrong, Some(true)) => evidence.of_wrong(row, cell),
             (Search::Missing, Some(false)) | (Search::Missing | Search::Unknown, None) => {
                 evidence.of_missing(row, cell)

@@ -4,7 +4,7 @@ use mlc_data::{BlockKind, Features};
 use mlc_matrix::Rows;
 use mlc_matrix::neighbours::nearest;
 
-use crate::profile::evenly;
+use crate::sample::evenly;
 
 /// About the most pairs of rows that one search compares. Past it, targets are sampled.
 const MOST_PAIRS: usize = 1 << 24;

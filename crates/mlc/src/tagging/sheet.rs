@@ -1,6 +1,6 @@
 //! From a data set and a model to the verdict on every row.
 
-use mlc_data::{Dataset, Labels, Note};
+use mlc_data::{Dataset, Features, Labels, Note};
 use rayon::prelude::*;
 
 use super::likeness::Likeness;
@@ -11,6 +11,7 @@ use super::verdict::{Judge, TaggedRow};
 use crate::explain::{Explainer, Explanation, describe_reasons};
 use crate::shortlist::{Shortlist, train_to_judge};
 use crate::suggest::Evidence;
+use crate::training::Learned;
 use crate::{Error, FitOptions, HeldOut, Method, Model};
 
 /// The tagged rows among which one that shares a new tag is looked for.
@@ -60,6 +61,12 @@ impl Tagging {
         [&[own.as_slice(), added].concat(), added, maybe, doubt]
             .map(|labels| labels.iter().map(|&label| self.label_names[label].as_str()).collect())
     }
+
+    fn set_own(&mut self, labels: &Labels) {
+        for (row, verdict) in self.rows.iter_mut().enumerate() {
+            verdict.own = labels.positives(row).iter().map(|&label| label as usize).collect();
+        }
+    }
 }
 
 /// Trains `method` on the tagged rows of `data`, and judges every row.
@@ -89,32 +96,12 @@ pub fn tag(
     options: &TagOptions,
 ) -> Result<Tagging, Error> {
     require_precision(options.precision)?;
-    let (model, held_out) = train_to_judge(data, method, fit)?;
-    let labels = &as_trained(data.labels());
-    let sheet = Sheet { data, labels, held_out: Some(&held_out), cancel: fit.cancel };
-    let mut tagging = sheet.tag(&model, options)?;
-    for (row, verdict) in tagging.rows.iter_mut().enumerate() {
-        verdict.own = data.labels().positives(row).iter().map(|&label| label as usize).collect();
-    }
-    // The rows that training leaves out are the very ones that are tagged here.
-    let notes = model.notes().iter().filter(|note| !note.starts_with("Rows left out"));
-    tagging.notes.splice(0..0, notes.map(Note::new));
+    let Learned { model, held_out, features, labels } = &train_to_judge(data, method, fit)?;
+    let sheet = Sheet { data, features, labels, held_out: held_out.as_ref(), cancel: fit.cancel };
+    let mut tagging = sheet.tag(model, options)?;
+    tagging.set_own(labels);
+    tagging.notes.splice(0..0, model.notes().iter().map(Note::new));
     Ok(tagging)
-}
-
-/// Where no cell says no, training takes a tagged row's blanks for no, and so must the verdicts.
-fn as_trained(labels: &Labels) -> Labels {
-    if labels.counts().iter().any(|count| count.no > 0) {
-        return labels.clone();
-    }
-    let mut filled = Labels::new(labels.cols());
-    for row in 0..labels.rows() {
-        match labels.positives(row) {
-            [] => filled.push_unknown(),
-            tags => filled.push_tags(tags.iter().copied()),
-        }
-    }
-    filled
 }
 
 impl Model {
@@ -126,13 +113,11 @@ impl Model {
     pub fn tag(&self, data: &Dataset, options: &TagOptions) -> Result<Tagging, Error> {
         require_precision(options.precision)?;
         let matched = data.labels_named(self.label_names());
-        let sheet = Sheet { data, labels: &matched.labels, held_out: None, cancel: None };
+        let features = &self.encoder().encode(data)?;
+        let sheet = Sheet { data, features, labels: &matched.labels, held_out: None, cancel: None };
         let mut tagging = sheet.tag(self, options)?;
         tagging.label_names.extend(matched.unseen.into_iter().map(|(name, _)| name));
-        let all = data.labels_named(&tagging.label_names).labels;
-        for (row, verdict) in tagging.rows.iter_mut().enumerate() {
-            verdict.own = all.positives(row).iter().map(|&label| label as usize).collect();
-        }
+        tagging.set_own(&data.labels_named(&tagging.label_names).labels);
         Ok(tagging)
     }
 }
@@ -140,6 +125,7 @@ impl Model {
 /// A data set, with its labels in the model's order.
 struct Sheet<'a> {
     data: &'a Dataset,
+    features: &'a Features,
     labels: &'a Labels,
     held_out: Option<&'a HeldOut>,
     cancel: Option<&'a (dyn Fn() -> bool + Sync)>,
@@ -147,11 +133,10 @@ struct Sheet<'a> {
 
 impl Sheet<'_> {
     fn tag(&self, model: &Model, options: &TagOptions) -> Result<Tagging, Error> {
-        let Self { data, labels, held_out, cancel } = *self;
+        let Self { data, features, labels, held_out, cancel } = *self;
         let (curve, names) = (model.precision_curve()?, model.label_names());
-        let (inputs, features) = (model.encoder().inputs(data)?, model.encoder().encode(data)?);
-        let shortlist =
-            Shortlist::new(model, &features, labels, held_out, Shortlist::USUAL_LENGTH)?;
+        let inputs = model.encoder().inputs(data)?;
+        let shortlist = Shortlist::new(model, features, labels, held_out, Shortlist::USUAL_LENGTH)?;
         let judge = Judge {
             labels,
             shortlist: &shortlist,
@@ -163,7 +148,7 @@ impl Sheet<'_> {
         let is_new = |&row: &usize| held_out.is_none() || !labels.is_labelled(row);
         let new_rows = Vec::from_iter((0..data.rows()).filter(is_new));
         let mut unfamiliar = vec![false; data.rows()];
-        let flags = model.description.profile.unfamiliar_among(&inputs, &new_rows);
+        let flags = model.description.profile.unfamiliar(&inputs, &new_rows);
         new_rows
             .iter()
             .zip(flags)
@@ -177,9 +162,9 @@ impl Sheet<'_> {
             true => [row.added.as_slice(), &row.maybe].concat(),
             false => Vec::new(),
         };
-        let explainer = Explainer { model, inputs: &inputs, features: &features, cancel };
+        let explainer = Explainer { model, inputs: &inputs, features, cancel };
         let explanations = explainer.explain(&Vec::from_iter(rows.iter().map(to_explain)))?;
-        let likeness = Likeness::new(&features);
+        let likeness = Likeness::new(features);
         let similar = self.similar_tagged_rows(&rows, &likeness);
         for (place, row) in
             self.review_order(&rows, &judge, &similar, &likeness).into_iter().enumerate()

@@ -27,6 +27,8 @@ impl Model {
     /// Chooses the labels that are right at least `precision` of the time. If that is out of reach
     /// there are none, and [`PrecisionCurve::best`] says what could be had.
     ///
+    /// The promise is for these rows together: if many are unfamiliar, borderline ones count as that too.
+    ///
     /// # Errors
     /// Those of [`Model::predict`] and [`Model::precision_curve`], and if `precision` is no share.
     pub fn predict_sure(&self, data: &Dataset, precision: f32) -> Result<SurePrediction, Error> {

@@ -103,6 +103,39 @@ fn rows_on_another_subject_get_no_sure_tags_though_they_hold_the_cues() {
 }
 
 #[test]
+fn a_new_number_or_ending_is_no_new_subject() {
+    let words = [["charged", "invoice", "billing"], ["password", "locking", "login"]];
+    let row = |row: usize| {
+        let [first, second, tag] = words[row % 2];
+        let filler = ["today", "again", "please", "twice", "help", "now", "still"];
+        format!("{first} {} {second} {} {},{tag}\n", filler[row % 7], filler[row / 7 % 7], row % 11)
+    };
+    let sheet = read(&format!("text,tags\n{}", String::from_iter((0..200).map(row))), &["text"]);
+    let new = read(
+        "text,tags\ncharges invoiced 1234 56.70 3rd,billing\ninvoice for boiling potatoes slowly,\n",
+        &["text"],
+    );
+    let sure = reloaded(&sheet, &Method::default()).predict_sure(&new, 0.9).unwrap();
+    assert_eq!(sure.unfamiliar, [false, true]);
+}
+
+#[test]
+fn rows_without_a_tick_are_judged_as_training_read_them() {
+    let (mut rng, mut csv) = (ChaCha8Rng::seed_from_u64(3), String::from("x,y,high,wide\n"));
+    for _ in 0..300 {
+        let [x, y] = [(); 2].map(|()| rng.random::<f32>());
+        let [high, wide] = [x, y].map(|value| if value > 0.7 { "x" } else { "" });
+        writeln!(csv, "{x},{y},{high},{wide}").unwrap();
+    }
+    let options = ReadOptions::with_labels("high,wide".parse().unwrap());
+    let sheet = Dataset::parse(csv.as_bytes(), "ticks.csv", &options).unwrap();
+    let tagging =
+        mlc::tag(&sheet, &Method::default(), &FitOptions::default(), &TagOptions::default());
+    let summary = tagging.unwrap().summary;
+    assert!(summary.added == 0 && summary.to_review < 20, "{summary}");
+}
+
+#[test]
 fn wrong_tags_are_doubted_and_forgotten_ones_offered() {
     let truth = texts(400, 0.0, usize::MAX);
     let flipped = |row: usize, label| row.is_multiple_of(10) && label == row / 10 % 5;

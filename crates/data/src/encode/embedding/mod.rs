@@ -54,10 +54,11 @@ pub(super) struct Embedded {
 }
 
 impl Embedded {
-    pub(super) fn among(features: &Features) -> Self {
+    pub(super) fn among(features: &Features, rows: &[usize]) -> Self {
         let blocks = features.blocks.iter().filter(|b| matches!(b.kind, BlockKind::Embedding(_)));
-        let blocks = blocks.map(|block| block.rows.clone()).collect();
-        Self { blocks, name_cosines: features.name_cosines.clone() }
+        let blocks = blocks.map(|block| block.rows.select_rows(rows)).collect();
+        let name_cosines = features.name_cosines.as_ref().map(|all| all.select_rows(rows));
+        Self { blocks, name_cosines }
     }
 }
 

@@ -3,7 +3,6 @@
 
 mod blend;
 mod centres;
-mod copies;
 mod ensemble;
 mod experts;
 mod names;
@@ -18,10 +17,9 @@ mod view;
 use mlc_data::EncoderOptions;
 
 use self::centres::{CLUSTER_ROWS, MOST_CENTRES};
-use self::copies::Distinct;
 use self::ensemble::Ensemble;
 pub use self::params::KceflParams;
-use self::problem::Problem;
+use self::problem::{Problem, Tested};
 use super::LabelTreeParams;
 use crate::archive::Reader;
 use crate::cost::{Cost, Size};
@@ -46,9 +44,37 @@ pub(super) const KCEFL: Entry<KceflParams> = Entry {
 const MANY_LABELS: f64 = 1500.0;
 const MANY_CELLS: f64 = 5e7;
 
+/// Up to this many rows, exact kernels take about as long as those on centres.
+const CHEAPLY_EXACT: usize = 3000;
+
 impl KceflParams {
+    /// Whether `keep_rows`, which is a little more accurate, would cost little time.
+    pub(crate) fn keeps_rows_cheaply(rows: usize, labels: usize) -> bool {
+        rows <= CHEAPLY_EXACT || has_many_labels(rows as f64, labels as f64)
+    }
+
     fn label_tree(&self) -> LabelTreeParams {
         LabelTreeParams { keep_rows: self.keep_rows, ..LabelTreeParams::default() }
+    }
+
+    /// A copy that is left out gets the held-out scores of the row that stands for it.
+    fn fit_without_copies(&self, task: &Task<'_>) -> Result<Tested<Ensemble>, Error> {
+        let fit = |task: &Task<'_>| Ensemble::fit(&Problem::new(self, task));
+        // In time order, a later copy is a row to be tested.
+        if task.folds.copy_count() == 0 || task.folds.in_time_order() {
+            return fit(task);
+        }
+        let mut rows = Vec::from_iter(0..task.labels.rows());
+        let stand_ins = task.folds.stand_ins(&rows, task.labels);
+        rows.retain(|&row| stand_ins[row] == row);
+        let (ensemble, scores) = fit(&Task {
+            features: &task.features.select_rows(&rows),
+            labels: &task.labels.select_rows(&rows),
+            folds: &task.folds.select_rows(&rows),
+            ..*task
+        })?;
+        let places = stand_ins.iter().map(|row| rows.partition_point(|kept| kept < row));
+        Ok((ensemble, scores.select_rows(&Vec::from_iter(places))))
     }
 
     fn fit_many_labels(&self, task: &Task<'_>) -> Result<Fitted, Error> {
@@ -66,7 +92,7 @@ impl KceflParams {
     }
 }
 
-fn has_many_labels(&Size { rows, labels, .. }: &Size) -> bool {
+fn has_many_labels(rows: f64, labels: f64) -> bool {
     labels >= MANY_LABELS || (labels >= MANY_LABELS / 3.0 && rows * labels >= MANY_CELLS)
 }
 
@@ -92,7 +118,7 @@ impl Learner for KceflParams {
     }
 
     fn cost(&self, size: &Size) -> Cost {
-        if has_many_labels(size) {
+        if has_many_labels(size.rows, size.labels) {
             return self.label_tree().cost(size);
         }
         let Size { rows, stored, labels, .. } = *size;
@@ -116,22 +142,10 @@ impl Learner for KceflParams {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        if has_many_labels(&Size::of(task.features, task.labels)) {
+        if has_many_labels(task.labels.rows() as f64, task.labels.cols() as f64) {
             return self.fit_many_labels(task);
         }
-        let fit = |task: &Task<'_>| Ensemble::fit(&Problem::new(self, task));
-        let (ensemble, scores) = match Distinct::of(task.folds, task.labels) {
-            None => fit(task)?,
-            Some(Distinct { rows, places }) => {
-                let (ensemble, scores) = fit(&Task {
-                    features: &task.features.select_rows(&rows),
-                    labels: &task.labels.select_rows(&rows),
-                    folds: &task.folds.select_rows(&rows),
-                    ..*task
-                })?;
-                (ensemble, scores.select_rows(&places))
-            }
-        };
+        let (ensemble, scores) = self.fit_without_copies(task)?;
         Ok(Fitted { held_out: Some(scores.into()), ..Fitted::new(ensemble, Rule::threshold(0.5)) })
     }
 

@@ -1,7 +1,7 @@
 //! What every part of kCeFL learns from.
 
 use mlc_data::Features;
-use mlc_matrix::Dense;
+use mlc_matrix::{Dense, simd};
 use mlc_splits::Split;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -91,7 +91,33 @@ impl<'a> Problem<'a> {
         &self,
         score: impl Fn(&Split) -> Result<Dense, Error> + Sync,
     ) -> Result<Dense, Error> {
-        held_out_scores(&self.splits, self.rows(), &self.targets.means, |split| {
+        self.held_out_by(&self.splits, &score)
+    }
+
+    /// The mean of two [`Self::held_out`], each on twice as many folds, dealt differently.
+    ///
+    /// A row's score depends on which like rows share its fold. That evens out in an estimate, but
+    /// not where rows are judged one by one.
+    pub(super) fn steady_held_out(
+        &self,
+        score: impl Fn(&Split) -> Result<Dense, Error> + Sync,
+    ) -> Result<Dense, Error> {
+        let deal = |seed| {
+            let splits =
+                self.folds.clone().with_seed(seed).splits(self.params.folds.saturating_mul(2));
+            self.held_out_by(&splits, &score)
+        };
+        let (mut first, second) = (deal(self.task.seed)?, deal(!self.task.seed)?);
+        simd::update(first.as_mut_slice(), second.as_slice(), f32::midpoint);
+        Ok(first)
+    }
+
+    fn held_out_by(
+        &self,
+        splits: &[Split],
+        score: &(impl Fn(&Split) -> Result<Dense, Error> + Sync),
+    ) -> Result<Dense, Error> {
+        held_out_scores(splits, self.rows(), &self.targets.means, |split| {
             self.task.cancelled()?;
             score(split)
         })

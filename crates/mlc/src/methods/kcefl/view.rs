@@ -90,6 +90,27 @@ impl View {
         self.scale(&self.reshape(features))
     }
 
+    /// [`Self::points`] of one row from each run that this view sees as equal, and each row's run.
+    pub(super) fn points_of_runs(
+        &self,
+        features: &Features,
+    ) -> Result<(Points, Vec<usize>), Error> {
+        let blocks = || self.parts.iter().map(|part| &features.blocks[part.block].rows);
+        let (mut firsts, mut runs) = (Vec::new(), Vec::new());
+        for row in 0..features.rows() {
+            if row == 0 || !blocks().all(|rows| are_equal(rows, row - 1, row)) {
+                firsts.push(row);
+            }
+            runs.push(firsts.len() - 1);
+        }
+        if firsts.len() == runs.len() {
+            return Ok((self.points(features)?, runs));
+        }
+        let parts = self.parts.iter().zip(blocks());
+        let reshaped = parts.map(|(part, rows)| part.reshape(&rows.select_rows(&firsts)));
+        Ok((self.scale(&Vec::from_iter(reshaped))?, runs))
+    }
+
     /// The first half of [`Self::points`], which owes nothing to the labels.
     pub(super) fn reshape(&self, features: &Features) -> Vec<Rows> {
         self.parts.iter().map(|part| part.reshape(&features.blocks[part.block].rows)).collect()
@@ -162,6 +183,13 @@ impl Part {
             .iter_rows_mut()
             .for_each(|row| simd::update(row, &self.scales, |v, s| v * s * self.gain));
         values.into()
+    }
+}
+
+fn are_equal(rows: &Rows, a: usize, b: usize) -> bool {
+    match rows {
+        Rows::Dense(rows) => rows.row(a) == rows.row(b),
+        Rows::Sparse(rows) => rows.row(a) == rows.row(b),
     }
 }
 

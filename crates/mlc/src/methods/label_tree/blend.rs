@@ -7,7 +7,8 @@ use mlc_trees::{BoostParams, Forest, Training};
 use super::ballot::{Ranker, TERMS, plain_score};
 use crate::archive::{Reader, Writer};
 use crate::learner::Task;
-use crate::methods::trees::{boost, evenly, load_forest, save_forest};
+use crate::methods::trees::{boost, load_forest, save_forest};
+use crate::sample::evenly;
 use crate::{Error, HeldOut};
 
 const NAME: &str = "label_tree.blend";

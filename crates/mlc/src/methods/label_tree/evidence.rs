@@ -8,7 +8,8 @@ use super::input::{is_heavy, join};
 use crate::Error;
 use crate::archive::{Reader, Writer};
 use crate::learner::{ModelShape, Task};
-use crate::methods::trees::{evenly, out_of_range};
+use crate::methods::trees::out_of_range;
+use crate::sample::evenly;
 
 /// The commonest labels, which fill one node, also learn from heavy blocks, in at most so many rows.
 const HEAD_LABELS: usize = 64;

@@ -156,6 +156,10 @@ impl Scorer for LabelTree {
         })
     }
 
+    fn candidates(&self) -> Option<usize> {
+        Some(self.ranker.width)
+    }
+
     fn save(&self, archive: &mut Writer) {
         archive.indices(WIDTH, &[self.ranker.width]);
         self.ranker.evidence.save(archive);

@@ -139,7 +139,9 @@ impl KernelExpert {
 
 impl Expert for KernelExpert {
     fn score(&self, features: &Features, _: &[Dense]) -> Result<Dense, Error> {
-        Ok(self.model.predict(&self.view.points(features)?))
+        // An explanation scores many copies of a row, most of which differ only in other blocks.
+        let (points, runs) = self.view.points_of_runs(features)?;
+        Ok(self.model.predict(&points).select_rows(&runs))
     }
 
     fn save(&self, archive: &mut Writer, name: &str) {

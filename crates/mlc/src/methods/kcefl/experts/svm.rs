@@ -1,6 +1,8 @@
 //! Linear support vector machines on text and other sparse features.
 
-use mlc_data::{BlockKind, Features};
+use std::borrow::Cow;
+
+use mlc_data::{Block, BlockKind, Features};
 use mlc_linear::{SvmModel, SvmOptions, SvmParams};
 use mlc_matrix::{Dense, Rows, Sparse, simd};
 use mlc_splits::Split;
@@ -19,6 +21,9 @@ const START: SvmParams =
 
 /// The labels that judge a cost. They share each pass over the rows.
 const TRIAL_LABELS: usize = 16;
+
+/// Up to this many stored values × labels, steadier held-out scores take about a second at most.
+const MOST_STEADIED: usize = 100_000_000;
 
 struct Svm {
     blocks: Vec<usize>,
@@ -54,7 +59,12 @@ fn fit_on(problem: &Problem<'_>, blocks: Vec<usize>) -> Result<Tested<Svm>, Erro
         }
         Ok(Svm { blocks, model })
     };
-    problem.cross_fit(fit, |split| test(problem, &params, &rows, cells, split))
+    let test = |split: &Split| test(problem, &params, &rows, cells, split);
+    if !problem.task.every_row || rows.stored() * cells.cols() > MOST_STEADIED {
+        return problem.cross_fit(fit, test);
+    }
+    let (svm, held_out) = rayon::join(fit, || problem.steady_held_out(test));
+    Ok((svm?, held_out?))
 }
 
 fn test(
@@ -95,7 +105,13 @@ fn with_best_cost(
 }
 
 /// The blocks side by side, with each row of each block brought to length 1.
-fn joined(features: &Features, blocks: &[usize]) -> Sparse {
+fn joined<'a>(features: &'a Features, blocks: &[usize]) -> Cow<'a, Sparse> {
+    if let &[only] = blocks
+        && let Block { kind: BlockKind::Text | BlockKind::Characters, rows: Rows::Sparse(rows) } =
+            &features.blocks[only]
+    {
+        return Cow::Borrowed(rows);
+    }
     let parts: Vec<_> = blocks.iter().map(|&block| &features.blocks[block].rows).collect();
     let (mut rows, mut entries) = (Sparse::new(parts.iter().map(|x| x.cols()).sum()), Vec::new());
     for row in 0..features.rows() {
@@ -110,7 +126,7 @@ fn joined(features: &Features, blocks: &[usize]) -> Sparse {
         }
         rows.push_row(entries.drain(..));
     }
-    rows
+    Cow::Owned(rows)
 }
 
 /// The squared hinge loss is least where the margin is `2p − 1`.

@@ -35,7 +35,7 @@ fn fit(problem: &Problem<'_>, earlier: &[Trained]) -> Result<Vec<Trained>, Error
     if gain(problem, &task, &params, earlier)? < asked {
         return Ok(Vec::new());
     }
-    Ok(vec![Trained::new("trees", params.fit_on(&task, &problem.splits, None)?)])
+    Ok(vec![Trained::new("trees", params.fit_on(&task, &problem.splits)?)])
 }
 
 /// By what share a quick fit on one split lowers a label's error, beside the earlier experts' mean.
