@@ -275,17 +275,28 @@ impl Labels {
 
     /// The given labels, in the given order.
     pub fn select_cols(&self, labels: &[usize]) -> Self {
-        let mut places = vec![Vec::new(); self.cols];
-        (0..).zip(labels).for_each(|(place, &label)| places[label].push(place));
-        let mut selected = Self::new(labels.len());
+        self.rearranged(&Vec::from_iter(labels.iter().copied().map(Some)), false)
+    }
+
+    /// A column for each of `sources`: one of these labels, or a new one. A new label is unknown,
+    /// or with `new_is_no` a no in the labelled rows.
+    pub fn rearranged(&self, sources: &[Option<usize>], new_is_no: bool) -> Self {
+        let (mut places, mut new) = (vec![Vec::new(); self.cols], Vec::new());
+        for (place, source) in (0_u32..).zip(sources) {
+            source.map_or(&mut new, |label| &mut places[label]).push(place);
+        }
+        let mut rearranged = Self::new(sources.len());
         for row in 0..self.rows() {
             let (listed, rest_is_unknown) = self.listed(row);
             let moved = listed.flat_map(|(label, cell)| {
                 places[label as usize].iter().map(move |&place| (place, cell))
             });
-            selected.push_row(moved, rest_is_unknown);
+            let is_no = new_is_no && self.is_labelled(row);
+            let unlike_rest = if is_no == rest_is_unknown { &new[..] } else { &[] };
+            let added = unlike_rest.iter().map(|&place| (place, is_no.then_some(false)));
+            rearranged.push_row(moved.chain(added), rest_is_unknown);
         }
-        selected
+        rearranged
     }
 
     /// A copy in which every unknown cell says no.

@@ -8,9 +8,7 @@ use std::time::Instant;
 use mlc::data::{Dataset, Embedder, Labels};
 use mlc::matrix::Dense;
 use mlc::metrics::{Evaluator, Report, Score};
-use mlc::{
-    DecisionRule, FitOptions, Folds, HeldOut, Method, Model, Target, hide_labels, truth_row,
-};
+use mlc::{DecisionRule, FitOptions, Folds, HeldOut, Method, Model, Target, hide_labels};
 use serde::{Deserialize, Serialize};
 
 use crate::{Classifier, JobError, Measurement, Outcome, Round};
@@ -115,7 +113,9 @@ impl Job {
                 None => scores.map(|score| score >= EVEN_ODDS),
             };
             let train_seconds = Some(start.elapsed().as_secs_f64());
-            Ok(Measurement { train_seconds, ..parts.measure(&chosen, Some(&scores))? })
+            let rows = scores.iter_rows().map(|scores| (0..).zip(scores.iter().copied()));
+            let measured = parts.measure(&Labels::from_dense(&chosen.map(Some)), Some(rows))?;
+            Ok(Measurement { train_seconds, ..measured })
         })
     }
 
@@ -123,15 +123,11 @@ impl Job {
     pub fn score_file(&self, data: &Dataset, test_set: Option<&Dataset>, path: &Path) -> Outcome {
         outcome_of(|| {
             let parts = self.parts(data, test_set)?;
-            let given = parts.test.read_predictions(path)?;
-            let (from, to) = (&given.label_names, parts.train.label_names());
-            let scores = given.scores.map(|all| by_name(&all, from, to, f64::NEG_INFINITY));
-            let chosen = (given
-                .chosen
-                .map(|all| by_name(&all.map(|cell| cell == Some(true)), from, to, false)))
-            .or_else(|| Some(scores.as_ref()?.map(|score| score >= EVEN_ODDS.into())))
-            .ok_or("the file has neither labels nor scores")?;
-            parts.measure(&chosen, scores.as_ref())
+            let given = parts.test.read_predictions(path)?.among(parts.train.label_names());
+            let reaching = given.reaching(EVEN_ODDS.into());
+            let chosen =
+                given.chosen.or(reaching).ok_or("the file has neither labels nor scores")?;
+            parts.measure(&chosen, given.scores.map(Vec::into_iter))
         })
     }
 
@@ -178,21 +174,14 @@ impl Parts {
 
     fn measure<T: Score>(
         &self,
-        chosen: &Dense<bool>,
-        scores: Option<&Dense<T>>,
+        chosen: &Labels,
+        scores: Option<impl Iterator<Item = impl IntoIterator<Item = (u32, T)>>>,
     ) -> Result<Measurement, JobError> {
         let truth = self.test.labels_named(self.train.label_names()).labels;
         let seen = self.train.labels();
         let counts = Vec::from_iter(seen.counts().iter().map(|count| count.yes));
-        let mut evaluator = Evaluator::with_propensities(&counts, seen.labelled_rows().len());
-        for row in 0..truth.rows() {
-            let labels = (0..truth.cols()).filter(|&label| chosen[(row, label)]);
-            match scores.map(|scores| scores.row(row).iter().copied().enumerate()) {
-                Some(scores) => evaluator.add_scored(truth_row(&truth, row), labels, scores)?,
-                None => evaluator.add(truth_row(&truth, row), labels),
-            }
-        }
-        Ok(self.measurement(&evaluator.finish()?))
+        let evaluator = Evaluator::with_propensities(&counts, seen.labelled_rows().len());
+        Ok(self.measurement(&mlc::measure(evaluator, &truth, chosen, scores)?))
     }
 
     fn measurement(&self, report: &Report) -> Measurement {
@@ -221,17 +210,6 @@ fn checked_scores(classifier: &dyn Classifier, round: Round<'_>) -> Result<Dense
         return Err("a score is not finite".into());
     }
     Ok(scores)
-}
-
-/// The columns called `to`, of those called `from`. Names may differ in letter case.
-fn by_name<T: Copy>(cells: &Dense<T>, from: &[String], to: &[String], absent: T) -> Dense<T> {
-    let exact = |name: &String| from.iter().position(|own| own == name);
-    let loose =
-        |name: &String| from.iter().position(|own| own.to_lowercase() == name.to_lowercase());
-    let sources = Vec::from_iter(to.iter().map(|name| exact(name).or_else(|| loose(name))));
-    Dense::from_fn(cells.rows(), to.len(), |row, label| {
-        sources[label].map_or(absent, |source| cells[(row, source)])
-    })
 }
 
 /// Neither an error nor a panic in one job may cost the others.

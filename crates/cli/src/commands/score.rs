@@ -2,10 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use mlc::data::{Labels, Predictions};
-use mlc::matrix::Dense;
+use mlc::data::Predictions;
 use mlc::metrics::Evaluator;
-use mlc::truth_row;
 
 use crate::console::Console;
 use crate::exit::usage;
@@ -52,40 +50,28 @@ impl Score {
             return Err(usage("only one of the two files can be standard input"));
         }
         let data = self.read.read(&self.truth, console)?;
-        let Predictions { label_names, truth, chosen, scores, notes, .. } =
-            data.read_predictions(&self.predictions)?;
+        let predictions = data.read_predictions(&self.predictions)?;
+        let reaching = predictions.reaching(self.threshold.unwrap_or(EVEN_ODDS));
+        let Predictions { label_names, truth, chosen, scores, notes, .. } = predictions;
         console.notes(notes);
 
-        let chosen = match (chosen, &scores, self.threshold) {
-            (Some(chosen), _, None) => chosen,
-            (_, Some(scores), Some(threshold)) => reaching(scores, threshold),
-            (None, Some(scores), None) => {
+        let chosen = match (chosen, reaching, self.threshold) {
+            (Some(chosen), _, None) | (_, Some(chosen), Some(_)) => chosen,
+            (None, Some(reaching), None) => {
                 console
                     .notes([format!("a score of {EVEN_ODDS} or more is a yes; see --threshold")]);
-                reaching(scores, EVEN_ODDS)
+                reaching
             }
             (_, None, _) => return Err(usage("--threshold needs predictions that have scores")),
         };
-        let mut metrics = Evaluator::new(label_names.len());
-        for row in 0..truth.rows() {
-            let truth = truth_row(&truth, row);
-            let chosen = chosen.positives(row).iter().map(|&label| label as usize);
-            match &scores {
-                Some(all) => {
-                    metrics.add_scored(truth, chosen, all.row(row).iter().copied().enumerate())?;
-                }
-                None => metrics.add(truth, chosen),
-            }
-        }
-        let report = metrics.finish()?;
+        let report = mlc::measure(
+            Evaluator::new(label_names.len()),
+            &truth,
+            &chosen,
+            scores.map(Vec::into_iter),
+        )?;
         let findings =
             Findings { report: &report, label_names: &label_names, rows: data.rows(), unseen: &[] };
         self.report.print(&findings, console)
     }
-}
-
-fn reaching(scores: &Dense<f64>, threshold: f64) -> Labels {
-    Labels::from_fn(scores.rows(), scores.cols(), |row, label| {
-        Some(scores[(row, label)] >= threshold)
-    })
 }

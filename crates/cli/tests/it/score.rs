@@ -26,6 +26,25 @@ fn scoring_what_predict_wrote_is_evaluating() {
 }
 
 #[test]
+fn the_scores_of_candidates_rank_as_in_evaluating() {
+    let scratch = Scratch::new();
+    scratch.ok("train pets.csv --tags tags --method label-tree --set candidates=2 -o model.mlc");
+    let mut evaluated = scratch.json("evaluate model.mlc pets.csv --json");
+    evaluated.as_object_mut().unwrap().retain(|key, _| !key.starts_with("psp"));
+    for file in ["p.csv", "p.jsonl", "p.parquet", "p.xlsx"] {
+        scratch.ok(&format!("predict model.mlc pets.csv --scores -o {file}"));
+        assert_eq!(
+            scratch.json(&format!("score pets.csv {file} --tags tags --json")),
+            evaluated,
+            "{file}"
+        );
+    }
+    scratch.write("truth.csv", "x,tags\n1,a\n2,b\n");
+    scratch.write("p.csv", "labels,candidates,candidate_scores\na,a;b,[0.9]\nb,b,[0.8]\n");
+    scratch.fails(1, "score truth.csv p.csv --tags tags", "a score for each of `candidates`");
+}
+
+#[test]
 fn every_form_of_the_same_predictions_scores_the_same() {
     let scratch = Scratch::new();
     scratch.write("truth.csv", TRUTH);
