@@ -1,10 +1,10 @@
 //! What is done with a data set apart from fitting a model to keep.
 
 use mlc::metrics::Evaluator;
-use mlc::{Folds, Method, Search, TagOptions, truth_row};
+use mlc::{Folds, Method, Search, TagOptions};
 use pyo3::prelude::*;
 
-use crate::arrays::{Object, matrix, to_numpy};
+use crate::arrays::{Object, sparse, to_numpy};
 use crate::data::Data;
 use crate::error::{Result, invalid, spelled};
 use crate::fitted::Model;
@@ -30,27 +30,22 @@ pub(crate) fn methods() -> Vec<(&'static str, &'static str, Vec<Setting>)> {
 #[pyfunction]
 pub(crate) fn evaluate(
     py: Python<'_>,
-    truth: &Labels,
-    chosen: &Labels,
-    scores: Option<Object<'_>>,
+    truth: Py<Labels>,
+    chosen: Py<Labels>,
+    scores: Option<(usize, [Object<'_>; 3])>,
 ) -> Result<Vec<(&'static str, f64)>> {
-    let (truth, chosen) = (&truth.cells, &chosen.cells);
-    let scores = scores.as_ref().map(matrix::<f64>).transpose()?;
-    let (wanted, found) = ((truth.rows(), truth.cols()), (chosen.rows(), chosen.cols()));
-    let shapes = [found].into_iter().chain(scores.iter().map(|all| (all.rows(), all.cols())));
-    if let Some(shape) = shapes.into_iter().find(|&shape| shape != wanted) {
-        return Err(invalid(format!("the predictions are {shape:?}, but y is {wanted:?}")));
-    }
-    workers::run(py, 1, || {
-        let mut evaluator = Evaluator::new(truth.cols());
-        for row in 0..truth.rows() {
-            let labels = chosen.positives(row).iter().map(|&label| label as usize);
-            match scores.as_ref().map(|scores| scores.row(row).iter().copied().enumerate()) {
-                Some(scores) => evaluator.add_scored(truth_row(truth, row), labels, scores)?,
-                None => evaluator.add(truth_row(truth, row), labels),
-            }
+    let scores = scores.map(|(cols, parts)| sparse::<f64>(cols, &parts)).transpose()?;
+    workers::run(py, 1, move || {
+        let (truth, chosen) = (&truth.get().cells, &chosen.get().cells);
+        let (wanted, found) = ((truth.rows(), truth.cols()), (chosen.rows(), chosen.cols()));
+        let mut shapes =
+            [found].into_iter().chain(scores.iter().map(|all| (all.rows(), all.cols())));
+        if let Some(shape) = shapes.find(|&shape| shape != wanted) {
+            return Err(invalid(format!("the predictions are {shape:?}, but y is {wanted:?}")));
         }
-        Ok(evaluator.finish()?.values().map(|(metric, value)| (metric.key(), value)).collect())
+        let scores = scores.as_ref().map(|all| (0..all.rows()).map(|row| all.entries(row)));
+        let report = mlc::measure(Evaluator::new(truth.cols()), truth, chosen, scores)?;
+        Ok(report.values().map(|(metric, value)| (metric.key(), value)).collect())
     })
 }
 
@@ -58,14 +53,15 @@ pub(crate) fn evaluate(
 #[pyfunction]
 pub(crate) fn folds(
     py: Python<'_>,
-    data: &Data,
+    data: Py<Data>,
     count: usize,
     stratify: bool,
     seed: u64,
     threads: usize,
 ) -> Result<Vec<(Vec<usize>, Vec<usize>)>> {
-    workers::run(py, threads, || {
-        let splits = Folds::of(&data.0, seed).k_fold(count, stratify.then(|| data.0.labels()))?;
+    workers::run(py, threads, move || {
+        let splits = Folds::of(&data.get().0, seed)
+            .k_fold(count, stratify.then(|| data.get().0.labels()))?;
         Ok(splits.into_iter().map(|split| (split.train, split.test)).collect())
     })
 }
@@ -73,11 +69,11 @@ pub(crate) fn folds(
 #[pyfunction]
 pub(crate) fn label_similarity<'py>(
     py: Python<'py>,
-    data: &Data,
-    similarity: &str,
+    data: Py<Data>,
+    similarity: String,
     threads: usize,
 ) -> Result<Object<'py>> {
-    let compute = || Ok(mlc::label_similarity(&data.0, similarity.parse()?)?);
+    let compute = move || Ok(mlc::label_similarity(&data.get().0, similarity.parse()?)?);
     to_numpy(py, &workers::run(py, threads, compute)?, "float64")
 }
 
@@ -85,7 +81,7 @@ pub(crate) fn label_similarity<'py>(
 #[pyfunction]
 pub(crate) fn suggest(
     py: Python<'_>,
-    data: &Data,
+    data: Py<Data>,
     count: usize,
     find: &str,
     training: Training,
@@ -96,8 +92,8 @@ pub(crate) fn suggest(
         "wrong" => Search::Wrong,
         _ => return Err(invalid(format!("find is {find:?}, not missing, unknown or wrong"))),
     };
-    let found =
-        training.run(py, |_, options| mlc::suggest_with(&data.0, count, search, options))?;
+    let found = training
+        .run(py, move |_, options| mlc::suggest_with(&data.get().0, count, search, options))?;
     Ok(found.into_iter().map(|found| (found.row, found.label, found.score)).collect())
 }
 
@@ -105,15 +101,15 @@ pub(crate) fn suggest(
 #[pyfunction]
 pub(crate) fn tag(
     py: Python<'_>,
-    data: &Data,
+    data: Py<Data>,
     precision: f32,
-    model: Option<&Model>,
+    model: Option<Py<Model>>,
     training: Training,
 ) -> Result<(Vec<&'static str>, Vec<TaggedRow>, Vec<String>)> {
     let options = TagOptions { precision, ..TagOptions::default() };
-    let tagging = training.run(py, |method, fit| match model {
-        Some(model) => model.0.tag(&data.0, &options),
-        None => mlc::tag(&data.0, method, fit, &options),
+    let tagging = training.run(py, move |method, fit| match model {
+        Some(model) => model.get().0.tag(&data.get().0, &options),
+        None => mlc::tag(&data.get().0, method, fit, &options),
     })?;
     let rows = tagging.rows.iter().enumerate().map(|(row, tagged)| {
         let owned = |tags: Vec<&str>| Vec::from_iter(tags.into_iter().map(str::to_owned));

@@ -33,8 +33,11 @@ pub(crate) fn to_numpy<'py, T: bytemuck::NoUninit>(
     Ok(flat.call_method1("reshape", (matrix.rows(), matrix.cols()))?)
 }
 
-/// A matrix from SciPy's `indptr`, `indices` and `data`, as `uint64`, `uint32` and `float32`.
-pub(crate) fn sparse(cols: usize, parts: &[Object<'_>; 3]) -> Result<Sparse> {
+/// A matrix from SciPy's `indptr`, `indices` and `data`, as `uint64`, `uint32` and `T`.
+pub(crate) fn sparse<T: Element + Default + PartialEq>(
+    cols: usize,
+    parts: &[Object<'_>; 3],
+) -> Result<Sparse<T>> {
     let offsets = vector::<u64>(&parts[0])?.into_iter().map(|offset| offset as usize).collect();
     Ok(Sparse::from_parts(cols, offsets, vector(&parts[1])?, vector(&parts[2])?)?)
 }

@@ -52,12 +52,12 @@ impl Classifier for Estimator<'_> {
 #[pyfunction]
 pub(crate) fn schedule(
     py: Python<'_>,
-    data: &Data,
+    data: Py<Data>,
     design: Design,
     threads: usize,
 ) -> Result<(String, Vec<(usize, String)>)> {
-    workers::run(py, threads, || {
-        let datasets = [NamedDataset { name: design.name.clone(), data: data.0.clone() }];
+    workers::run(py, threads, move || {
+        let datasets = [NamedDataset { name: design.name.clone(), data: data.get().0.clone() }];
         let methods = design.methods.iter().map(Training::method).collect::<Result<_>>()?;
         let estimators: Vec<_> =
             design.estimators.iter().map(|name| Estimator { name, fit_and_score: None }).collect();
@@ -87,27 +87,31 @@ pub(crate) fn schedule(
 pub(crate) fn run_job(
     py: Python<'_>,
     job: &str,
-    data: &Data,
+    data: Py<Data>,
     fit_and_score: Option<Py<PyAny>>,
     threads: usize,
 ) -> Result<String> {
     let job: Job = serde_json::from_str(job)?;
-    let estimator = Estimator { name: "", fit_and_score: fit_and_score.as_ref() };
-    workers::run(py, threads, || {
+    workers::run(py, threads, move || {
+        let estimator = Estimator { name: "", fit_and_score: fit_and_score.as_ref() };
         Ok(serde_json::to_string(&match job.method {
-            Some(_) => job.run(&data.0, None),
-            None => job.run_classifier(&data.0, None, &estimator),
+            Some(_) => job.run(&data.get().0, None),
+            None => job.run_classifier(&data.get().0, None, &estimator),
         })?)
     })
 }
 
 /// The results as JSON, and the report as HTML and as text.
 #[pyfunction]
-pub(crate) fn report(py: Python<'_>, schedule: &str, outcomes: Vec<String>) -> Result<[String; 3]> {
-    workers::run(py, 1, || {
+pub(crate) fn report(
+    py: Python<'_>,
+    schedule: String,
+    outcomes: Vec<String>,
+) -> Result<[String; 3]> {
+    workers::run(py, 1, move || {
         let outcomes = outcomes.iter().map(|outcome| Ok(serde_json::from_str(outcome)?));
         let outcomes: Vec<Outcome> = outcomes.collect::<Result<_>>()?;
-        let results = serde_json::from_str::<Schedule>(schedule)?.results(outcomes);
+        let results = serde_json::from_str::<Schedule>(&schedule)?.results(outcomes);
         let report = results.report();
         Ok([serde_json::to_string(&results)?, report.to_html(), report.to_text()])
     })

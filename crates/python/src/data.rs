@@ -63,27 +63,27 @@ impl Data {
     #[staticmethod]
     fn from_table(
         py: Python<'_>,
-        table: &Table,
+        table: Py<Table>,
         reading: Reading,
         groups: Option<Object<'_>>,
-        model: Option<&Model>,
+        model: Option<Py<Model>>,
         threads: usize,
     ) -> Result<Self> {
         let (groups, options) = (groups.as_ref().map(vector).transpose()?, reading.options()?);
-        workers::run(py, threads, || {
+        workers::run(py, threads, move || {
             Ok(Self(match (model, groups) {
                 (Some(model), _) => {
                     let skip_labels = options.tags.is_none() && options.labels.is_none();
                     let options = ReadOptions { skip_labels, ..options };
-                    model.0.encoder().schema().apply(&table.0, &options)?
+                    model.get().0.encoder().schema().apply(&table.get().0, &options)?
                 }
                 (None, Some(groups)) => {
-                    let mut columns = table.0.columns().to_vec();
+                    let mut columns = table.get().0.columns().to_vec();
                     columns.push(Column::new(GROUPS, Values::Int(groups)));
                     let options = ReadOptions { group: Some(GROUPS.to_owned()), ..options };
                     Dataset::from_table(&mlc_formats::Table::new(columns)?, &options)?
                 }
-                (None, None) => Dataset::from_table(&table.0, &options)?,
+                (None, None) => Dataset::from_table(&table.get().0, &options)?,
             }))
         })
     }
@@ -93,13 +93,13 @@ impl Data {
         py: Python<'_>,
         path: PathBuf,
         reading: Reading,
-        model: Option<&Model>,
+        model: Option<Py<Model>>,
         threads: usize,
     ) -> Result<Self> {
         let options = reading.options()?;
-        workers::run(py, threads, || {
+        workers::run(py, threads, move || {
             Ok(Self(match model {
-                Some(model) => model.0.encoder().read(&path, &options)?,
+                Some(model) => model.get().0.encoder().read(&path, &options)?,
                 None => Dataset::read(&path, &options)?,
             }))
         })

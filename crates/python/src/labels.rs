@@ -67,6 +67,16 @@ impl Labels {
         Ok(Self::of(&Dataset::builder().tags(rows).build()?))
     }
 
+    /// Each row's one label, by its place in `names`.
+    #[staticmethod]
+    fn from_classes(names: Vec<String>, rows: Vec<Option<u32>>) -> Self {
+        let mut cells = mlc::data::Labels::new(names.len());
+        for row in rows {
+            cells.push_row(row.map(|label| (label, Some(true))), row.is_none());
+        }
+        Self { names, cells }
+    }
+
     fn __len__(&self) -> usize {
         self.cells.rows()
     }
@@ -102,11 +112,15 @@ impl Labels {
     fn renamed(&self, names: Vec<String>, absent_is_no: bool) -> Self {
         let own: HashMap<&String, usize> = self.names.iter().zip(0..).collect();
         let sources: Vec<_> = names.iter().map(|name| own.get(name).copied()).collect();
-        let cells = mlc::data::Labels::from_fn(self.cells.rows(), names.len(), |row, label| {
-            let is_known = self.cells.cols() == 0 || self.cells.is_labelled(row);
-            let absent = (absent_is_no && is_known).then_some(false);
-            sources[label].map_or(absent, |source| self.cells.get(row, source))
-        });
+        let cells = match self.cells.cols() {
+            // Lists that are all empty name no label, and yet are answers.
+            0 => mlc::data::Labels::filled(
+                self.cells.rows(),
+                names.len(),
+                absent_is_no.then_some(false),
+            ),
+            _ => self.cells.rearranged(&sources, absent_is_no),
+        };
         Self { names, cells }
     }
 

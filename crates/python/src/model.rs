@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use mlc::data::ColumnKind;
+use mlc::data::{ColumnKind, Embedder};
 use mlc::matrix::Dense;
+use mlc::{HeldOut, Prediction, Trained};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 
 use crate::arrays::{Object, to_numpy};
 use crate::data::Data;
@@ -17,68 +19,88 @@ use crate::workers;
 /// A column, the word or cell in it, and how far that moves the score.
 type Reason = (String, Option<String>, f32);
 
+/// Scores, and the label of each if only some labels were scored.
+type Scores<'py> = (Object<'py>, Option<Object<'py>>);
+
+/// The rows that have any, and their scores.
+type HeldOutScores<'py> = (Vec<usize>, Scores<'py>);
+
+fn to_scores<'py>(
+    py: Python<'py>,
+    scores: &Dense,
+    candidates: Option<&Dense<u32>>,
+) -> Result<Scores<'py>> {
+    let candidates = candidates.map(|labels| to_numpy(py, labels, "uint32")).transpose()?;
+    Ok((to_numpy(py, scores, "float32")?, candidates))
+}
+
 #[pymethods]
 impl Model {
-    /// The model, and each row's held-out scores if there are any: NaN where a row has none.
+    /// The model, and its held-out scores if there are any.
     #[staticmethod]
-    fn fit<'py>(
-        py: Python<'py>,
-        data: &Data,
+    fn fit(
+        py: Python<'_>,
+        data: Py<Data>,
         training: Training,
-    ) -> Result<(Self, Option<Object<'py>>)> {
-        let trained = training.run(py, |method, options| mlc::train(&data.0, method, options))?;
-        let model = trained.model;
-        let held_out = trained.held_out.filter(|all| all.candidates.is_none()).map(|held_out| {
-            let mut scores = Dense::filled(data.0.rows(), held_out.scores.cols(), f32::NAN);
-            let found = held_out.scores.map(|score| model.true_tag_score(score));
-            for (&row, found) in held_out.rows.iter().zip(found.iter_rows()) {
-                scores.row_mut(row).copy_from_slice(found);
-            }
-            to_numpy(py, &scores, "float32")
+    ) -> Result<(Self, Option<HeldOutScores<'_>>)> {
+        let Trained { model, held_out, .. } =
+            training.run(py, move |method, options| mlc::train(&data.get().0, method, options))?;
+        let held_out = held_out.map(|HeldOut { scores, candidates, rows }| -> Result<_> {
+            let scores = scores.map(|score| model.true_tag_score(score));
+            Ok((rows, to_scores(py, &scores, candidates.as_ref())?))
         });
         let held_out = held_out.transpose()?;
         Ok((Self(model), held_out))
     }
 
     #[new]
-    fn from_bytes(py: Python<'_>, bytes: &[u8]) -> Result<Self> {
-        workers::run(py, 1, || Ok(Self(mlc::Model::from_bytes(bytes)?)))
+    fn from_bytes(py: Python<'_>, bytes: PyBackedBytes) -> Result<Self> {
+        workers::run(py, 1, move || Ok(Self(mlc::Model::from_bytes(&bytes)?)))
     }
 
     /// What pickle passes to the constructor.
-    fn __getnewargs__(&self, py: Python<'_>) -> Result<(Vec<u8>,)> {
-        workers::run(py, 1, || Ok((self.0.to_bytes()?,)))
+    fn __getnewargs__(model: Py<Self>, py: Python<'_>) -> Result<(Vec<u8>,)> {
+        workers::run(py, 1, move || Ok((model.get().0.to_bytes()?,)))
     }
 
+    /// `embedder` is where its sentence encoder is now, if that has moved.
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf) -> Result<Self> {
-        workers::run(py, 1, || Ok(Self(mlc::Model::load(path)?)))
+    fn load(py: Python<'_>, path: PathBuf, embedder: Option<String>) -> Result<Self> {
+        let mut model = workers::run(py, 1, move || Ok(mlc::Model::load(path)?))?;
+        model.set_embedder(embedder.map_or_else(Embedder::default, Embedder::named));
+        Ok(Self(model))
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
-        workers::run(py, 1, || Ok(self.0.save(path)?))
+    fn save(model: Py<Self>, py: Python<'_>, path: PathBuf) -> Result<()> {
+        workers::run(py, 1, move || Ok(model.get().0.save(path)?))
     }
 
-    fn scores<'py>(&self, py: Python<'py>, data: &Data, threads: usize) -> Result<Object<'py>> {
-        let scores = workers::run(py, threads, || Ok(self.0.predict(&data.0)?.scores))?;
-        to_numpy(py, &scores, "float32")
+    fn scores(
+        model: Py<Self>,
+        py: Python<'_>,
+        data: Py<Data>,
+        threads: usize,
+    ) -> Result<Scores<'_>> {
+        let predict = move || Ok(model.get().0.predict_candidates(&data.get().0)?);
+        let Prediction { scores, candidates, .. } = workers::run(py, threads, predict)?;
+        to_scores(py, &scores, candidates.as_ref())
     }
 
     /// The chosen labels, and the number of rows that hold nothing the model knows.
     fn choose(
-        &self,
+        model: Py<Self>,
         py: Python<'_>,
-        data: &Data,
+        data: Py<Data>,
         precision: Option<f32>,
         threads: usize,
     ) -> Result<(Labels, usize)> {
-        workers::run(py, threads, || {
+        workers::run(py, threads, move || {
             let prediction = match precision {
-                Some(precision) => self.0.predict_sure(&data.0, precision)?.prediction,
-                None => self.0.predict_candidates(&data.0)?,
+                Some(precision) => model.get().0.predict_sure(&data.get().0, precision)?.prediction,
+                None => model.get().0.predict_candidates(&data.get().0)?,
             };
-            let mut cells = mlc::data::Labels::new(self.0.label_names().len());
-            for row in 0..data.0.rows() {
+            let mut cells = mlc::data::Labels::new(model.get().0.label_names().len());
+            for row in 0..data.get().0.rows() {
                 cells.push_tags(prediction.chosen(row).map(|label| label as u32));
             }
             Ok((Labels { names: Vec::new(), cells }, prediction.uninformed.len()))
@@ -87,13 +109,15 @@ impl Model {
 
     /// For each row, the reasons for each of its `labels`.
     fn explain(
-        &self,
+        model: Py<Self>,
         py: Python<'_>,
-        data: &Data,
+        data: Py<Data>,
         labels: Vec<Vec<usize>>,
         threads: usize,
     ) -> Result<Vec<Vec<Vec<Reason>>>> {
-        let rows = workers::run(py, threads, || Ok(self.0.explain(&data.0, &labels)?))?;
+        let rows = workers::run(py, threads, move || {
+            Ok(model.get().0.explain(&data.get().0, &labels)?)
+        })?;
         let reasons = |explanation: mlc::Explanation| {
             explanation.reasons.into_iter().map(|r| (r.column, r.value, r.effect)).collect()
         };

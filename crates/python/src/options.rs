@@ -81,15 +81,18 @@ impl Training {
     }
 
     /// Runs a job that trains, which shows its progress and stops on Ctrl-C.
-    pub(crate) fn run<T: Send>(
-        &self,
+    pub(crate) fn run<T: Send + 'static>(
+        mut self,
         py: Python<'_>,
-        job: impl FnOnce(&Method, &FitOptions<'_>) -> std::result::Result<T, mlc::Error> + Send,
+        job: impl FnOnce(&Method, &FitOptions<'_>) -> std::result::Result<T, mlc::Error>
+        + Send
+        + 'static,
     ) -> Result<T> {
         let embedder = (self.embedder.as_ref().map(Embedder::named))
             .or_else(|| self.embed.then(Embedder::default))
             .map(|embedder| embedder.with_cache(self.embedding_cache));
-        workers::watch(py, self.threads, self.progress.as_ref(), |control| {
+        let progress = self.progress.take();
+        workers::watch(py, self.threads, progress.as_ref(), move |control| {
             let options = FitOptions {
                 seed: self.seed,
                 optimize: self.optimize.as_deref().map(str::parse).transpose()?,

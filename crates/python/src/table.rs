@@ -24,7 +24,7 @@ impl Table {
         // SAFETY: by Arrow's PyCapsule protocol, a capsule of this name points to a live
         // `ArrowArrayStream`. The reader moves it out, and leaves a released one for the capsule.
         let reader = unsafe { RecordBatchStreamReader::from_raw(pointer.as_ptr().cast()) }?;
-        workers::run(py, threads, || Ok(Self(mlc_formats::Table::from_arrow(reader)?)))
+        workers::run(py, threads, move || Ok(Self(mlc_formats::Table::from_arrow(reader)?)))
     }
 
     /// Each column is an array of `float32`, `float64` or `int64`, or a list of anything.

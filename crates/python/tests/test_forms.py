@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from mlc_toolkit import MultiLabelClassifier, hide_labels
+from mlc_toolkit import MultiLabelClassifier, evaluate, hide_labels
 
 
 def scores(X: Any, y: Any) -> Any:
@@ -66,6 +66,24 @@ def test_unknown_rows_get_no_held_out_scores(tickets: Any) -> None:
     assert model.held_out_scores_ is not None
     assert np.isnan(model.held_out_scores_).any(axis=1).tolist() == [True] * 20 + [False] * 130
     assert model.estimate_ is not None and model.estimate_.micro_f1 > model.estimate_.baseline
+
+
+def test_candidates_come_as_a_sparse_matrix(tickets: Any) -> None:
+    frame, tags = tickets
+    model = MultiLabelClassifier("label-tree", settings={"candidates": 2}).fit(frame, [None, *tags[1:]])
+    chances = model.predict_proba(frame)
+    assert chances.shape == (150, 3) and chances.nnz == 300
+    assert model.held_out_scores_.indptr[:3].tolist() == [0, 0, 2]
+    listed, full = (
+        evaluate(tags, model.predict(frame), given, classes=model.classes_)
+        for given in (chances, chances.toarray())
+    )
+    assert listed == pytest.approx(full) and listed["average_precision"] > 0.95
+
+    first = [own[0] for own in tags]
+    assert model.fit(frame, first).score(frame, first) > 0.95
+    assert np.allclose(model.predict_proba(frame).sum(axis=1), 1)
+    assert model.predict_proba(frame[:0]).shape[0] == 0
 
 
 def test_hiding_only_takes_tags_away(tickets: Any) -> None:

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 import pytest
+from sklearn.neighbors import KNeighborsClassifier
 
-from mlc_toolkit import MultiLabelClassifier
+from mlc_toolkit import MultiLabelClassifier, compare
 
 
 def fit_and_score(numbers: Any) -> float:
@@ -33,6 +34,23 @@ def test_another_thread_can_interrupt_a_fit(capsys: pytest.CaptureFixture[str]) 
         model.fit(X, X[:, :100] * X[:, 100:] > 0)
     assert "mlc: training" in capsys.readouterr().err
     assert not hasattr(model, "classes_")
+
+
+def test_a_call_that_cannot_be_cancelled_is_left_behind(numbers: Any) -> None:
+    release, ended = threading.Event(), threading.Event()
+
+    class Stuck(KNeighborsClassifier):  # type: ignore[misc]
+        def fit(self, X: Any, y: Any) -> None:
+            _thread.interrupt_main()
+            release.wait(60)
+            ended.set()
+            raise RuntimeError
+
+    with pytest.raises(KeyboardInterrupt):
+        compare(*numbers, methods=[], estimators={"stuck": Stuck()})
+    assert fit_and_score(numbers) > 0.9
+    assert not ended.is_set()
+    release.set()
 
 
 def test_the_thread_count_changes_nothing(tickets: Any) -> None:

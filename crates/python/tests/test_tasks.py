@@ -1,6 +1,7 @@
 """Tagging, suggesting, explaining, comparing, and the manual's examples."""
 
 import re
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -57,12 +58,14 @@ def test_a_precision_target_keeps_only_the_surer_tags() -> None:
 
 def test_a_sentence_encoder_is_stored_with_the_model(tickets: Any, tmp_path: Path) -> None:
     frame, tags = tickets
-    tiny = ROOT / "crates/embed/tests/fixtures/bert"
+    tiny = shutil.copytree(ROOT / "crates/embed/tests/fixtures/bert", tmp_path / "encoder")
     model = mlc.MultiLabelClassifier("br", embedder=tiny, embedding_cache=False).fit(frame, tags)
     model.save(tmp_path / "model.mlc")
     scores = mlc.MultiLabelClassifier.load(tmp_path / "model.mlc").decision_function(frame)
     assert (scores == model.decision_function(frame)).all()
     assert (scores != mlc.MultiLabelClassifier("br").fit(frame, tags).decision_function(frame)).any()
+    moved = mlc.MultiLabelClassifier.load(tmp_path / "model.mlc", embedder=tiny.rename(tmp_path / "moved"))
+    assert (scores == moved.decision_function(frame)).all()
 
 
 def test_a_cluster_compares_as_one_process_does(numbers: Any) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
@@ -15,6 +15,7 @@ from . import _native
 from ._inputs import Dataset, Rows, to_list
 from ._metrics import evaluate
 from ._options import Reading, Training, progress_line, seed_of, setting_text, threads_for
+from ._scores import held_out_matrix, score_matrix
 from ._targets import Form, labelled_data
 
 # Keeps a probability's logarithm finite.
@@ -89,7 +90,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         Their names, if they had any.
     held_out_scores_ : ndarray of shape (n_samples, n_labels) or None
         Each training row's scores as if it were new, or NaN. None unless the rule was tuned, and
-        for a loaded model or very many labels.
+        for a loaded model. With very many labels it is sparse, and only a sample of rows has any.
     estimate_ : Estimate or None
         The quality to expect, if the rule was tuned.
     stores_rows_ : bool
@@ -158,7 +159,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             model, held_out = _native.Model.fit(data, replace(training, progress=progress))
         width = len(rows.names) if rows.names else rows.values.shape[1] if rows.kind == "matrix" else None
         self._adopt(model, form, width, rows.names)
-        self.held_out_scores_ = held_out
+        self.held_out_scores_ = held_out and held_out_matrix(*held_out, (len(data), len(self.classes_)))
         self.notes_ = data.notes() + model.notes()
         if column := model.leaking_column():
             message = f"{column!r} alone nearly gives the labels away; will new rows have it?"
@@ -167,33 +168,40 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def predict(self, X: Any) -> Any:
         """Choose each row's labels, in the form that `y` had."""
-        data, threads = self._data(X), threads_for(self.n_jobs)
+        self._fitted_model()
         if self._form.kind == "classes" and self.precision is None:
-            return self.classes_[self._model.scores(data, threads).argmax(axis=1)]
+            return self.classes_[self._scores(X).argmax(axis=1)]
+        data, threads = self._data(X), threads_for(self.n_jobs)
         labels, uninformed = self._model.choose(data, self.precision, threads)
         if uninformed:
             message = f"{uninformed} of {len(data)} rows hold nothing that the model knows, and got no tags"
             warnings.warn(message, stacklevel=2)
         return self._form.write(labels, like=X)
 
-    def predict_proba(self, X: Any) -> NDArray[np.float32]:
+    def predict_proba(self, X: Any) -> Any:
         """Each label's score, held between 0 and 1. The default method's are probabilities.
 
         Returns
         -------
         ndarray of shape (n_samples, n_labels)
-            Rows sum to 1 only if `y` had one class for each row.
+            Rows sum to 1 only if `y` had one class for each row. With very many labels it is a
+            sparse matrix of each row's likeliest.
         """
-        scores = np.clip(self._scores(X), _MARGIN, 1 - _MARGIN)
-        return scores / scores.sum(axis=1, keepdims=True) if self._form.kind == "classes" else scores
+        scores = self._scores(X)
+        values = scores.data.reshape(-1, scores.indptr[1]) if issparse(scores) else scores
+        np.clip(values, _MARGIN, 1 - _MARGIN, out=values)
+        if self._form.kind == "classes":
+            values /= values.sum(axis=1, keepdims=True)
+        return scores
 
-    def decision_function(self, X: Any) -> NDArray[np.float32]:
+    def decision_function(self, X: Any) -> Any:
         """Each label's score as the command gives it; higher is likelier.
 
         Returns
         -------
         ndarray of shape (n_samples, n_labels)
-            If `y` had one of two classes for each row, the second's log-odds instead.
+            If `y` had one of two classes for each row, the second's log-odds instead. With very many
+            labels it is a sparse matrix of each row's likeliest.
         """
         scores = self._scores(X)
         if self._form.kind == "classes" and scores.shape[1] == 2:
@@ -224,11 +232,14 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         self._fitted_model().save(path)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a model file. It predicts lists of tags, unless it was trained on a plain matrix `y`."""
-        model = _native.Model.load(path)
+    def load(cls, path: str | os.PathLike[str], *, embedder: str | os.PathLike[str] | None = None) -> Self:
+        """Read a model file. It predicts lists of tags, unless it was trained on a plain matrix `y`.
+
+        `embedder` is where the model's sentence encoder is now, if that has moved.
+        """
+        model = _native.Model.load(path, None if embedder is None else os.fspath(embedder))
         (method, settings), (unnamed, names) = model.method(), model.columns()
-        loaded = cls(method, settings=dict(settings))
+        loaded = cls(method, settings=dict(settings), embedder=embedder)
         loaded._adopt(model, Form.of_names(model.label_names()), unnamed + len(names), names or None)
         loaded.held_out_scores_, loaded.notes_ = None, model.notes()
         return loaded
@@ -298,6 +309,6 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
                 return _native.Data.from_table(table, _PLAIN, None, model, threads)
         return rows.data(_PLAIN, threads, model=model)
 
-    def _scores(self, X: Any) -> NDArray[np.float32]:
+    def _scores(self, X: Any) -> Any:
         data = self._data(X)
-        return self._model.scores(data, threads_for(self.n_jobs))
+        return score_matrix(self._model.scores(data, threads_for(self.n_jobs)), len(self.classes_))

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from . import _native
+from ._scores import listed_scores
 from ._targets import read_labels
 
 
@@ -15,8 +14,8 @@ def evaluate(y_true: Any, y_pred: Any, scores: Any = None, *, classes: Any = Non
     ----------
     y_true, y_pred : indicator matrices or lists of tags
         In any form that `MultiLabelClassifier.fit` takes. Labels that have names are matched by name.
-    scores : array of shape (n_samples, n_labels), optional
-        For the ranking metrics.
+    scores : array or sparse matrix of shape (n_samples, n_labels), optional
+        For the ranking metrics. Labels that a sparse row leaves out rank last.
     classes : array-like of shape (n_labels,), optional
         The labels of the columns of `scores`, such as an estimator's `classes_`. Lists of tags need it.
 
@@ -30,7 +29,7 @@ def evaluate(y_true: Any, y_pred: Any, scores: Any = None, *, classes: Any = Non
         raise ValueError(f"y_true has {len(truth)} rows, but y_pred has {len(chosen)}")
     kinds = {true_form.kind, chosen_form.kind}
     if scores is not None:
-        scores = np.asarray(scores, dtype=np.float64)
+        scores = listed_scores(scores)
     if kinds & {"dense", "sparse"}:
         if kinds & {"tags", "classes"}:
             raise ValueError("y_true and y_pred must both be matrices, or both have named labels")
@@ -41,6 +40,7 @@ def evaluate(y_true: Any, y_pred: Any, scores: Any = None, *, classes: Any = Non
     scored = chosen.names if classes is None else [str(name) for name in classes]
     names = list(dict.fromkeys([*scored, *chosen.names, *truth.names]))
     if scores is not None:
-        scores = np.pad(scores, ((0, 0), (0, len(names) - len(scored))), constant_values=-np.inf)
+        width, parts = scores
+        scores = width + len(names) - len(scored), parts
     is_listed = true_form.kind in ("tags", "classes")
     return dict(_native.evaluate(truth.renamed(names, is_listed), chosen.renamed(names, True), scores))

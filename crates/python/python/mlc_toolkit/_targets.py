@@ -155,6 +155,7 @@ def _from_classes(y: NDArray[Any]) -> tuple[_native.Labels, Form]:
             raise ValueError(f"y holds {name!r}, which looks like several tags; split each cell into a list")
     if len(classes) < 2:
         raise ValueError("y has only one class, so there is nothing to tell apart")
-    cells = np.full((len(y), len(classes)), np.nan, np.float32)
-    cells[known] = codes[:, None] == np.arange(len(classes))
-    return _native.Labels.from_dense(names, cells), Form("classes", classes)
+    rows: list[int | None] = [None] * len(y)
+    for row, code in zip(np.flatnonzero(known), codes.tolist(), strict=True):
+        rows[row] = code
+    return _native.Labels.from_classes(names, rows), Form("classes", classes)
