@@ -46,7 +46,7 @@ pub enum Error {
     Invalid(String),
 }
 
-/// What is wrong with a file. Those that an option can mend have their own variant.
+/// What is wrong with a file. Those that an option can fix have their own variant.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Problem {
     /// The first row has numbers above numbers. See [`ReadOptions::no_header`](crate::ReadOptions::no_header).
@@ -78,12 +78,12 @@ fn shown(path: &Path) -> String {
 
 /// An [`Error`] in reading that has yet to learn its file's path.
 #[derive(Debug)]
-pub(crate) enum Fault {
+pub(crate) enum ReadError {
     Io(std::io::Error),
     Content(Option<usize>, Problem),
 }
 
-impl Fault {
+impl ReadError {
     pub(crate) fn new(message: impl Into<String>) -> Self {
         Self::Content(None, Problem::Other(message.into()))
     }
@@ -101,7 +101,7 @@ impl Fault {
     }
 }
 
-impl From<std::io::Error> for Fault {
+impl From<std::io::Error> for ReadError {
     fn from(error: std::io::Error) -> Self {
         Self::Io(error)
     }
@@ -122,13 +122,13 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// An [`Error`] in writing that has yet to learn its file and format.
 #[derive(Debug)]
-pub(crate) enum Refusal {
+pub(crate) enum WriteError {
     Io(std::io::Error),
     /// What the format cannot hold.
     Unwritable(String),
 }
 
-impl Refusal {
+impl WriteError {
     pub(crate) fn in_file(self, path: &Path, format: Format) -> Error {
         match self {
             Self::Io(source) => Error::Io { action: "write", path: path.to_owned(), source },
@@ -137,13 +137,13 @@ impl Refusal {
     }
 }
 
-impl From<std::io::Error> for Refusal {
+impl From<std::io::Error> for WriteError {
     fn from(error: std::io::Error) -> Self {
         Self::Io(error)
     }
 }
 
-impl From<String> for Refusal {
+impl From<String> for WriteError {
     fn from(reason: String) -> Self {
         Self::Unwritable(reason)
     }

@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "workbook")]
+mod address;
 #[cfg(feature = "arrow")]
 mod arrow;
 mod cell;

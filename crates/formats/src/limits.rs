@@ -1,6 +1,6 @@
 //! The sizes past which a file is refused before memory is spent on it.
 
-use crate::error::Fault;
+use crate::error::ReadError;
 
 /// The size of a file that is read whole, just under 4 GiB.
 pub const FILE_BYTES: usize = u32::MAX as usize - 1;
@@ -15,26 +15,29 @@ pub const FEATURE_INDEX: usize = 1 << 24;
 /// Rows × columns, for columns that cannot be kept sparse.
 pub const DENSE_CELLS: usize = 1_000_000_000;
 
-pub(crate) fn check(what: &str, count: usize, limit: usize) -> Result<(), Fault> {
+pub(crate) fn check(what: &str, count: usize, limit: usize) -> Result<(), ReadError> {
     if count > limit {
-        return Err(Fault::new(format!("{count} {what} are more than the limit of {limit}")));
+        return Err(ReadError::new(format!("{count} {what} are more than the limit of {limit}")));
     }
     Ok(())
 }
 
-pub(crate) fn check_dense(rows: usize, columns: usize) -> Result<(), Fault> {
+pub(crate) fn check_dense(rows: usize, columns: usize) -> Result<(), ReadError> {
     check("rows", rows, ROWS)?;
     let what = format!("cells ({rows} rows × {columns} columns)");
     check(&what, rows.saturating_mul(columns), DENSE_CELLS)
 }
 
-pub(crate) fn check_bytes(bytes: usize, limit: usize) -> Result<(), Fault> {
+pub(crate) fn check_bytes(bytes: usize, limit: usize) -> Result<(), ReadError> {
     if bytes > limit {
         return Err(too_large(limit));
     }
     Ok(())
 }
 
-pub(crate) fn too_large(limit: usize) -> Fault {
-    Fault::new(format!("the content is larger than the limit of {} GiB", limit.div_ceil(1 << 30)))
+pub(crate) fn too_large(limit: usize) -> ReadError {
+    ReadError::new(format!(
+        "the content is larger than the limit of {} GiB",
+        limit.div_ceil(1 << 30)
+    ))
 }

@@ -12,7 +12,7 @@ use super::header::loosely;
 use super::source::Source;
 use super::text::{Chunk, numbered_lines, pieces, rows_per_job};
 use crate::column::{Column, Values};
-use crate::error::{Error, Fault, counted, quoted};
+use crate::error::{Error, ReadError, counted, quoted};
 use crate::format::Format;
 use crate::limits;
 use crate::numbers::Numbers;
@@ -42,7 +42,7 @@ fn is_text(kind: &Kind) -> bool {
 }
 
 impl Parser {
-    pub(super) fn start(chunk: &Chunk, path: &Path) -> Result<Option<Self>, Fault> {
+    pub(super) fn start(chunk: &Chunk, path: &Path) -> Result<Option<Self>, ReadError> {
         let mut rest = chunk.text.as_bytes();
         let (mut header, data_line) =
             match Header::read(&mut rest) {
@@ -51,9 +51,9 @@ impl Parser {
                     problem: mlc_io_arff::Problem::NoData, ..
                 }) if !chunk.is_last => return Ok(None),
                 Err(mlc_io_arff::Error::Syntax { line, problem }) => {
-                    return Err(Fault::at(line, problem.to_string()));
+                    return Err(ReadError::at(line, problem.to_string()));
                 }
-                Err(other) => return Err(Fault::new(other.to_string())),
+                Err(other) => return Err(ReadError::new(other.to_string())),
             };
         let body = chunk.text.len() - rest.len();
         match chunk.text[body..].lines().find(|line| RowParser::is_row(line)) {
@@ -73,7 +73,7 @@ impl Parser {
         Ok(Some(Self { rows, slots, numbers, texts, declared, body }))
     }
 
-    pub(super) fn parse(&mut self, chunk: &Chunk) -> Result<Table, Fault> {
+    pub(super) fn parse(&mut self, chunk: &Chunk) -> Result<Table, ReadError> {
         let (start, first_line) = self.body.take().unwrap_or((0, chunk.first_line));
         let body = &chunk.text[start..];
         let lines: Vec<_> =
@@ -128,14 +128,14 @@ impl Parser {
     }
 
     /// Parses `lines` into `dense` or, if that is empty, into the part's sparse rows.
-    fn parse_part(&self, lines: &[(usize, &str)], dense: &mut [f64]) -> Result<Part, Fault> {
+    fn parse_part(&self, lines: &[(usize, &str)], dense: &mut [f64]) -> Result<Part, ReadError> {
         let (sparse, texts) = (Sparse::new(self.numbers), vec![Strings::default(); self.texts]);
         let (mut part, mut row) = (Part { sparse, texts, weighted_rows: 0 }, Row::default());
         let (width, attributes) = (dense.len() / lines.len(), &self.rows.header().attributes);
         for (at, &(line, text)) in lines.iter().enumerate() {
             self.rows
                 .parse(text, &mut row)
-                .map_err(|problem| Fault::at(line, problem.to_string()))?;
+                .map_err(|problem| ReadError::at(line, problem.to_string()))?;
             let numbers = row.values().filter_map(|(index, value)| {
                 let slot = self.slots[index];
                 match value {
@@ -186,7 +186,7 @@ fn declared(header: &Header, path: &Path) -> Result<Declared, String> {
     let names: Vec<&str> = header.attributes.iter().map(|column| column.name.as_str()).collect();
     if let Some(xml) = find_mulan_xml(path)
         && let Some(columns) =
-            listed_in(&xml, &names).map_err(|fault| match fault.in_file(&xml) {
+            listed_in(&xml, &names).map_err(|error| match error.in_file(&xml) {
                 Error::Io { source, .. } => format!("cannot read {}: {source}", xml.display()),
                 other => other.to_string(),
             })?
@@ -202,14 +202,14 @@ fn declared(header: &Header, path: &Path) -> Result<Declared, String> {
 /// # Errors
 /// [`Error::Io`], or [`Error::Content`] if it is no such file, or names a column that is not there.
 pub fn mulan_columns(xml: &Path, table: &Table) -> Result<Vec<usize>, Error> {
-    let not_mulan = || Fault::new(mlc_io_arff::Error::NotMulan.to_string());
+    let not_mulan = || ReadError::new(mlc_io_arff::Error::NotMulan.to_string());
     listed_in(xml, &table.names().collect::<Vec<_>>())
         .and_then(|columns| columns.ok_or_else(not_mulan))
-        .map_err(|fault| fault.in_file(xml))
+        .map_err(|error| error.in_file(xml))
 }
 
 /// `None` for XML that is about something else.
-fn listed_in(xml: &Path, names: &[&str]) -> Result<Option<Vec<usize>>, Fault> {
+fn listed_in(xml: &Path, names: &[&str]) -> Result<Option<Vec<usize>>, ReadError> {
     let bytes = Source::open(xml)?.into_bytes()?;
     // XML declares its own encoding, and Mulan's older files are often Latin-1.
     let declaration = String::from_utf8_lossy(&bytes[..bytes.len().min(80)]);
@@ -220,13 +220,13 @@ fn listed_in(xml: &Path, names: &[&str]) -> Result<Option<Vec<usize>>, Fault> {
     let labels = match mlc_io_arff::read_mulan_xml(encoding.decode(&bytes).0.trim_start()) {
         Ok(labels) => labels,
         Err(mlc_io_arff::Error::NotMulan) => return Ok(None),
-        Err(error) => return Err(Fault::new(error.to_string())),
+        Err(error) => return Err(ReadError::new(error.to_string())),
     };
     let column_of: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
     let find = |label: &String| {
         let alike = || names.iter().position(|name| loosely(name) == loosely(label));
         (column_of.get(label.as_str()).copied().or_else(alike)).ok_or_else(|| {
-            Fault::new(format!("it names {}, but no column is called that", quoted(label)))
+            ReadError::new(format!("it names {}, but no column is called that", quoted(label)))
         })
     };
     let mut columns = labels.iter().map(find).collect::<Result<Vec<_>, _>>()?;

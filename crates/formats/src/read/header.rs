@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::options::ReadOptions;
-use crate::error::{Fault, Problem};
+use crate::error::{Problem, ReadError, counted};
 
 /// How many rows that are not blank are looked at.
 pub(super) const SAMPLE_ROWS: usize = 60;
@@ -88,7 +88,7 @@ pub(super) fn find(sample: &[Record<'_>], expected: &Expected, no_header: bool) 
 
 /// Refuses a supposed header, the first of `records`, that has numbers above numbers and no name
 /// above any.
-pub(super) fn check(records: &[Record<'_>]) -> Result<(), Fault> {
+pub(super) fn check(records: &[Record<'_>]) -> Result<(), ReadError> {
     let [header, next, ..] = records else { return Ok(()) };
     let pairs = header.cells.iter().zip(&next.cells);
     let above_numbers = pairs.filter(|(above, below)| !above.is_empty() && number(below).is_some());
@@ -101,7 +101,7 @@ pub(super) fn check(records: &[Record<'_>]) -> Result<(), Fault> {
     if rising && (are_years || numbers.len() >= if consecutive { 3 } else { 8 }) {
         return Ok(());
     }
-    Err(Fault::Content(Some(header.line), Problem::HeaderLooksLikeData))
+    Err(ReadError::Content(Some(header.line), Problem::HeaderLooksLikeData))
 }
 
 /// The commonest number of cells, the larger if two tie, and how many records have it.
@@ -114,6 +114,10 @@ pub(super) fn commonest_width(records: &[Record<'_>]) -> (usize, usize) {
 
 pub(super) fn title_note(line: usize) -> String {
     format!("the table starts on line {line}; what is above it was skipped")
+}
+
+pub(super) fn repeats_note(rows: usize) -> Option<String> {
+    (rows > 0).then(|| format!("skipped {} repeating the header", counted(rows, "row")))
 }
 
 /// Roughly what a cell is worth, if it is a number with either decimal mark and any currency sign.

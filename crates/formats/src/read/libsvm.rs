@@ -7,7 +7,7 @@ use mlc_matrix::Sparse;
 use rayon::prelude::*;
 
 use super::text::{Chunk, numbered_lines, rows_per_job};
-use crate::error::{Fault, quoted};
+use crate::error::{ReadError, quoted};
 use crate::format::Format;
 use crate::limits;
 use crate::numbers::Numbers;
@@ -55,7 +55,7 @@ pub(super) struct Parser {
 }
 
 impl Parser {
-    pub(super) fn start(chunk: &Chunk) -> Result<Option<Self>, Fault> {
+    pub(super) fn start(chunk: &Chunk) -> Result<Option<Self>, ReadError> {
         let mut lines = numbered_lines(&chunk.text, chunk.first_line);
         let first = lines.find(|(_, text)| !without_comment(text).is_empty());
         let header =
@@ -68,7 +68,7 @@ impl Parser {
         Ok((first.is_some() || chunk.is_last).then_some(parser))
     }
 
-    pub(super) fn parse(&mut self, chunk: &Chunk) -> Result<Table, Fault> {
+    pub(super) fn parse(&mut self, chunk: &Chunk) -> Result<Table, ReadError> {
         let header = self.header;
         let lines = self.row_lines(chunk)?;
         let jobs = lines.par_chunks(rows_per_job(lines.len(), chunk.text.len()));
@@ -92,7 +92,7 @@ impl Parser {
     }
 
     /// A row with no labels and no features is a lone space, or a blank line that the header counts.
-    fn row_lines<'a>(&mut self, chunk: &'a Chunk) -> Result<Vec<(usize, &'a str)>, Fault> {
+    fn row_lines<'a>(&mut self, chunk: &'a Chunk) -> Result<Vec<(usize, &'a str)>, ReadError> {
         let mut lines: Vec<_> = numbered_lines(&chunk.text, chunk.first_line)
             .filter(|&(line, text)| {
                 line > self.header_line && !text.trim_ascii_start().starts_with('#')
@@ -103,7 +103,7 @@ impl Parser {
         }
         self.rows += lines.len();
         match self.header {
-            Some(Header { rows, .. }) if chunk.is_last && rows != self.rows => Err(Fault::new(
+            Some(Header { rows, .. }) if chunk.is_last && rows != self.rows => Err(ReadError::new(
                 format!("the header promises {rows} rows, but there are {}", self.rows),
             )),
             _ => Ok(lines),
@@ -121,13 +121,13 @@ struct Part {
 }
 
 impl Part {
-    fn parse(lines: &[(usize, &str)], header: Option<Header>) -> Result<Self, Fault> {
+    fn parse(lines: &[(usize, &str)], header: Option<Header>) -> Result<Self, ReadError> {
         let features = Sparse::new(limits::FEATURE_INDEX + 1);
         let mut part = Self { features, lists: Vec::new(), has_index_zero: false, end: 0 };
         let mut entries = Vec::new();
         for &(line, text) in lines {
             part.push(without_comment(text), header, &mut entries)
-                .map_err(|message| Fault::at(line, message))?;
+                .map_err(|message| ReadError::at(line, message))?;
         }
         Ok(part)
     }

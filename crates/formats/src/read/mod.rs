@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use self::parser::Parser;
 use self::source::Source;
 use self::text::TextReader;
-use crate::error::{Error, Fault};
+use crate::error::{Error, ReadError};
 use crate::format::Format;
 use crate::table::Table;
 
@@ -53,7 +53,7 @@ pub fn parse(
 }
 
 fn read_whole(
-    source: Result<Source<'_>, Fault>,
+    source: Result<Source<'_>, ReadError>,
     path: &Path,
     options: &ReadOptions,
 ) -> Result<Table, Error> {
@@ -63,10 +63,12 @@ fn read_whole(
         None => {
             let chunk = TextReader::new(source, encoding).whole()?;
             let parsed = Parser::default().parse(&chunk, path, options)?;
-            parsed.map(|(table, _)| table).ok_or_else(|| Fault::new("there are no rows of data"))
+            parsed
+                .map(|(table, _)| table)
+                .ok_or_else(|| ReadError::new("there are no rows of data"))
         }
     });
-    Ok(Table { path: path.to_owned(), ..table.map_err(|fault| fault.in_file(path))? })
+    Ok(Table { path: path.to_owned(), ..table.map_err(|error| error.in_file(path))? })
 }
 
 /// The content decides, except that a damaged file gets the message of the format that it claims.
@@ -75,13 +77,17 @@ fn binary_format(
     source: &Source<'_>,
     path: &Path,
     options: &ReadOptions,
-) -> Result<Option<Format>, Fault> {
+) -> Result<Option<Format>, ReadError> {
     let named = Format::of_path(path).filter(|&format| format != Format::Workbook);
     let is_binary = |format: &_| matches!(format, Format::Mat | Format::Parquet | Format::Workbook);
     Ok(source.binary_format()?.or(options.format.or(named).filter(is_binary)))
 }
 
-fn read_binary(source: Source<'_>, format: Format, options: &ReadOptions) -> Result<Table, Fault> {
+fn read_binary(
+    source: Source<'_>,
+    format: Format,
+    options: &ReadOptions,
+) -> Result<Table, ReadError> {
     let table = match format {
         Format::Mat => mat::read(&source.into_bytes()?, options),
         #[cfg(feature = "parquet")]
@@ -90,7 +96,7 @@ fn read_binary(source: Source<'_>, format: Format, options: &ReadOptions) -> Res
         Format::Workbook => workbook::read(source.into_bytes()?.into(), options),
         _ => {
             let feature = if format == Format::Parquet { "parquet" } else { "workbook" };
-            Err(Fault::new(format!("reading .{format} needs the cargo feature `{feature}`")))
+            Err(ReadError::new(format!("reading .{format} needs the cargo feature `{feature}`")))
         }
     };
     Ok(Table { format: Some(format), ..table? })
@@ -109,7 +115,7 @@ pub fn batches(
     rows: usize,
 ) -> Result<Batches, Error> {
     let (path, rows, encoding) = (path.as_ref(), rows.max(1), options.text_encoding()?);
-    let open = || -> Result<Tables, Fault> {
+    let open = || -> Result<Tables, ReadError> {
         let source = Source::open(path)?;
         Ok(match binary_format(&source, path, options)? {
             #[cfg(feature = "parquet")]
@@ -123,7 +129,7 @@ pub fn batches(
             }
         })
     };
-    let tables = Some(open().map_err(|fault| fault.in_file(path))?);
+    let tables = Some(open().map_err(|error| error.in_file(path))?);
     Ok(Batches { tables, path: path.to_owned(), rows: 0 })
 }
 
@@ -135,7 +141,7 @@ fn parts(whole: Table, rows: usize) -> impl Iterator<Item = Table> {
     })
 }
 
-type Tables = Box<dyn Iterator<Item = Result<Table, Fault>> + Send>;
+type Tables = Box<dyn Iterator<Item = Result<Table, ReadError>> + Send>;
 
 /// The tables that [`batches`] reads.
 pub struct Batches {
@@ -154,9 +160,9 @@ impl Iterator for Batches {
                 self.rows += table.rows;
                 Ok(Table { first_row, path: self.path.clone(), ..table })
             }
-            Err(fault) => {
+            Err(error) => {
                 self.tables = None;
-                Err(fault.in_file(&self.path))
+                Err(error.in_file(&self.path))
             }
         })
     }

@@ -8,12 +8,13 @@ use arrow_array::RecordBatch;
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
+use parquet::basic::Compression;
 use parquet::file::reader::ChunkReader;
 use rayon::prelude::*;
 
 use crate::arrow::import::{assemble, empty_column, extend, from_batches};
 use crate::column::Column;
-use crate::error::Fault;
+use crate::error::ReadError;
 use crate::format::Format;
 use crate::limits;
 use crate::original::Original;
@@ -21,16 +22,23 @@ use crate::table::Table;
 
 const BATCH_ROWS: usize = 4096;
 
-fn unreadable(error: impl Display) -> Fault {
-    Fault::new(format!("the Parquet file is damaged, or uses what is not read ({error})"))
+fn unreadable(error: impl Display) -> ReadError {
+    ReadError::new(format!("the Parquet file is damaged, or uses what is not read ({error})"))
 }
 
-fn metadata(file: &impl ChunkReader) -> Result<ArrowReaderMetadata, Fault> {
-    ArrowReaderMetadata::load(file, Default::default()).map_err(unreadable)
+fn metadata(file: &impl ChunkReader) -> Result<ArrowReaderMetadata, ReadError> {
+    let metadata = ArrowReaderMetadata::load(file, Default::default()).map_err(unreadable)?;
+    let mut chunks = metadata.metadata().row_groups().iter().flat_map(|group| group.columns());
+    if chunks.any(|chunk| matches!(chunk.compression(), Compression::BROTLI(_))) {
+        return Err(ReadError::new(
+            "this is packed with Brotli; use Snappy, Zstandard, LZ4 or gzip",
+        ));
+    }
+    Ok(metadata)
 }
 
 /// Each thread decodes a share of the columns.
-pub(super) fn read(file: Bytes) -> Result<Table, Fault> {
+pub(super) fn read(file: Bytes) -> Result<Table, ReadError> {
     let metadata = metadata(&file)?;
     let (schema, groups) = (metadata.schema(), metadata.metadata().row_groups());
     let total = |counts: &mut dyn Iterator<Item = i64>| {
@@ -68,14 +76,14 @@ pub(super) fn read(file: Bytes) -> Result<Table, Fault> {
                     decoded.fetch_add(size, Ordering::Relaxed) + size,
                     limits::FILE_BYTES,
                 )?;
-                extend(column, array).map_err(Fault::new)?;
+                extend(column, array).map_err(ReadError::new)?;
             }
         }
         Ok(columns)
     };
     let cols: Vec<usize> = (0..schema.fields().len()).collect();
     let share = cols.len().div_ceil(8 * rayon::current_num_threads()).max(1);
-    let shares: Vec<Result<_, Fault>> = cols.par_chunks(share).map(read_share).collect();
+    let shares: Vec<Result<_, ReadError>> = cols.par_chunks(share).map(read_share).collect();
     let columns: Vec<Column> =
         shares.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
     if columns.iter().any(|column| column.values.len() != Some(rows)) {
@@ -90,7 +98,7 @@ pub(super) fn read(file: Bytes) -> Result<Table, Fault> {
 pub(super) fn batches(
     file: File,
     rows: usize,
-) -> Result<impl Iterator<Item = Result<Table, Fault>>, Fault> {
+) -> Result<impl Iterator<Item = Result<Table, ReadError>>, ReadError> {
     let metadata = metadata(&file)?;
     let schema = metadata.schema().clone();
     let reader =
@@ -98,7 +106,7 @@ pub(super) fn batches(
     let mut reader = reader.build().map_err(unreadable)?;
     let first = reader.next().unwrap_or_else(|| Ok(RecordBatch::new_empty(schema.clone())));
     Ok(std::iter::once(first).chain(reader).map(move |batch| {
-        let table = from_batches(&schema, &[batch.map_err(unreadable)?]).map_err(Fault::new)?;
+        let table = from_batches(&schema, &[batch.map_err(unreadable)?]).map_err(ReadError::new)?;
         Ok(Table { format: Some(Format::Parquet), ..table })
     }))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::options::ReadOptions;
 use super::text::{Chunk, TextReader};
 use super::{arff, delimited, fasttext, json, libsvm};
-use crate::error::Fault;
+use crate::error::ReadError;
 use crate::format::Format;
 use crate::table::Table;
 
@@ -29,7 +29,7 @@ impl Parser {
         chunk: &Chunk,
         path: &Path,
         options: &ReadOptions,
-    ) -> Result<Option<(Table, usize)>, Fault> {
+    ) -> Result<Option<(Table, usize)>, ReadError> {
         if let Self::Undecided = self {
             *self = Self::start(chunk, path, options)?.unwrap_or_default();
         }
@@ -44,9 +44,9 @@ impl Parser {
         }))
     }
 
-    fn start(chunk: &Chunk, path: &Path, options: &ReadOptions) -> Result<Option<Self>, Fault> {
+    fn start(chunk: &Chunk, path: &Path, options: &ReadOptions) -> Result<Option<Self>, ReadError> {
         if chunk.text.trim_start().is_empty() {
-            return if chunk.is_last { Err(Fault::new("the file is empty")) } else { Ok(None) };
+            return if chunk.is_last { Err(ReadError::new("the file is empty")) } else { Ok(None) };
         }
         Ok(match options.format.unwrap_or_else(|| recognise(&chunk.text, Format::of_path(path))) {
             Format::Arff => arff::Parser::start(chunk, path)?.map(Self::Arff),
@@ -81,7 +81,7 @@ pub(super) fn batches(
     path: PathBuf,
     options: ReadOptions,
     rows: usize,
-) -> impl Iterator<Item = Result<Table, Fault>> {
+) -> impl Iterator<Item = Result<Table, ReadError>> {
     let (mut parser, mut is_first, mut ended) = (Parser::default(), true, false);
     let mut next = move || {
         let mut unfinished = 0;

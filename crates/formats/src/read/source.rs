@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use crate::error::Fault;
+use crate::error::ReadError;
 use crate::format::Format;
 use crate::limits;
 
@@ -24,7 +24,7 @@ pub(super) struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// A file or, for `-`, standard input.
-    pub(super) fn open(path: &Path) -> Result<Self, Fault> {
+    pub(super) fn open(path: &Path) -> Result<Self, ReadError> {
         if path == "-" {
             return Self::new(Box::new(io::stdin()), None);
         }
@@ -34,7 +34,7 @@ impl<'a> Source<'a> {
     }
 
     /// Unpacks `input` if it is gzip or bzip2.
-    pub(super) fn new(input: Input<'a>, size: Option<usize>) -> Result<Self, Fault> {
+    pub(super) fn new(input: Input<'a>, size: Option<usize>) -> Result<Self, ReadError> {
         let is_pipe = size.is_none();
         let (magic, input) = peek(input)?;
         let unpacked: Input<'a> = match magic[..] {
@@ -47,7 +47,7 @@ impl<'a> Source<'a> {
     }
 
     /// The format, if the content is not text.
-    pub(super) fn binary_format(&self) -> Result<Option<Format>, Fault> {
+    pub(super) fn binary_format(&self) -> Result<Option<Format>, ReadError> {
         const KINDS: [(&[u8], Result<Format, &str>); 10] = [
             (b"MATLAB 5.0", Ok(Format::Mat)),
             (b"MATLAB 7.3", Ok(Format::Mat)),
@@ -61,10 +61,11 @@ impl<'a> Source<'a> {
             (b"\x28\xb5\x2f\xfd", Err("packed with zstd; unpack it, or use gzip or bzip2")),
         ];
         let kind = KINDS.iter().find(|(magic, _)| self.magic.starts_with(magic));
-        kind.map(|(_, kind)| kind.map_err(|kind| Fault::new(format!("this is {kind}")))).transpose()
+        kind.map(|(_, kind)| kind.map_err(|kind| ReadError::new(format!("this is {kind}"))))
+            .transpose()
     }
 
-    pub(super) fn into_bytes(self) -> Result<Vec<u8>, Fault> {
+    pub(super) fn into_bytes(self) -> Result<Vec<u8>, ReadError> {
         limits::check_bytes(self.size.unwrap_or(0), self.limit)?;
         let mut bytes = Vec::with_capacity(self.size.unwrap_or(0) + 1);
         self.input.take(self.limit as u64 + 1).read_to_end(&mut bytes)?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 
 use super::source::Source;
-use crate::error::{Fault, Problem};
+use crate::error::{Problem, ReadError};
 use crate::limits;
 use crate::original::line_ends;
 
@@ -57,7 +57,7 @@ impl<'a> TextReader<'a> {
     }
 
     /// All the text. An endless line or stream is refused as soon as it shows.
-    pub(super) fn whole(mut self) -> Result<Chunk, Fault> {
+    pub(super) fn whole(mut self) -> Result<Chunk, ReadError> {
         let size = self.source.size.unwrap_or(0);
         limits::check_bytes(size, self.source.limit)?;
         self.pending.reserve(size);
@@ -69,7 +69,7 @@ impl<'a> TextReader<'a> {
             lines += memchr::memchr_iter(b'\n', &self.pending.as_bytes()[start..]).count();
             // A header and a few comments are no rows.
             if lines > limits::ROWS + limits::ROWS / 1000 {
-                return Err(Fault::new(format!(
+                return Err(ReadError::new(format!(
                     "there are more rows than the limit of {}",
                     limits::ROWS
                 )));
@@ -82,7 +82,7 @@ impl<'a> TextReader<'a> {
     /// The next lines, up to `most` of them, or from a pipe those that have arrived.
     ///
     /// They reach past the `known` bytes that proved too few. They stay until they are consumed.
-    pub(super) fn lines(&mut self, most: usize, known: usize) -> Result<Chunk, Fault> {
+    pub(super) fn lines(&mut self, most: usize, known: usize) -> Result<Chunk, ReadError> {
         if known > limits::LINE_BYTES {
             return Err(too_long(self.line));
         }
@@ -124,7 +124,7 @@ impl<'a> TextReader<'a> {
         self.line + line_ends(&self.pending.as_bytes()[..offset])
     }
 
-    fn read_block(&mut self) -> Result<(), Fault> {
+    fn read_block(&mut self) -> Result<(), ReadError> {
         let count = match self.source.input.read(&mut self.block) {
             Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
             count => count?,
@@ -140,11 +140,11 @@ impl<'a> TextReader<'a> {
             self.decoder.decode_to_string_without_replacement(bytes, &mut text, self.ended);
         self.pending.push_str(&text);
         if is_first && text.bytes().take(2).any(|byte| byte == 0) {
-            return Err(Fault::Content(Some(1), Problem::Utf16));
+            return Err(ReadError::Content(Some(1), Problem::Utf16));
         }
         if result != DecoderResult::InputEmpty {
             let problem = Problem::Encoding { tried: self.decoder.encoding().name() };
-            return Err(Fault::Content(Some(self.line_at(self.pending.len())), problem));
+            return Err(ReadError::Content(Some(self.line_at(self.pending.len())), problem));
         }
         let first_end = memchr::memchr2(b'\n', b'\r', text.as_bytes());
         if self.open_line + first_end.unwrap_or(text.len()) > limits::LINE_BYTES {
@@ -152,12 +152,12 @@ impl<'a> TextReader<'a> {
         }
         self.open_line = memchr::memrchr2(b'\n', b'\r', text.as_bytes())
             .map_or(self.open_line + text.len(), |end| text.len() - end - 1);
-        self.mend_line_ends(start, first_end.is_some());
+        self.normalise_line_ends(start, first_end.is_some());
         Ok(())
     }
 
     /// Turns carriage returns into line feeds, if a block's worth of text has no line feed.
-    fn mend_line_ends(&mut self, mut start: usize, has_line_end: bool) {
+    fn normalise_line_ends(&mut self, mut start: usize, has_line_end: bool) {
         if self.returns_only.is_none() && (has_line_end || self.ended) {
             if self.pending[start..].contains('\n') {
                 self.returns_only = Some(false);
@@ -168,14 +168,14 @@ impl<'a> TextReader<'a> {
             }
         }
         if self.returns_only == Some(true) {
-            let mended = self.pending.split_off(start).replace('\r', "\n");
-            self.pending.push_str(&mended);
+            let normalised = self.pending.split_off(start).replace('\r', "\n");
+            self.pending.push_str(&normalised);
         }
     }
 }
 
-fn too_long(line: usize) -> Fault {
-    Fault::at(
+fn too_long(line: usize) -> ReadError {
+    ReadError::at(
         line,
         format!("the line is longer than the limit of {} MiB", limits::LINE_BYTES >> 20),
     )

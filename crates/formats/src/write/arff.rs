@@ -6,10 +6,10 @@ use mlc_io_arff::{Attribute, Header, Kind, Value, Writer};
 
 use crate::cell::Cell;
 use crate::column::Values;
-use crate::error::Refusal;
+use crate::error::WriteError;
 use crate::table::{Declared, Table};
 
-pub(super) fn write(table: &Table, output: &mut dyn Write) -> Result<(), Refusal> {
+pub(super) fn write(table: &Table, output: &mut dyn Write) -> Result<(), WriteError> {
     if table.columns.is_empty() {
         return Err("it has no columns".to_owned().into());
     }

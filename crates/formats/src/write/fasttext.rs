@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use crate::cell::Cell;
-use crate::error::Refusal;
+use crate::error::WriteError;
 use crate::format::FASTTEXT_PREFIX;
 use crate::table::{Declared, Table};
 
-pub(super) fn write(table: &Table, output: &mut dyn Write) -> Result<(), Refusal> {
+pub(super) fn write(table: &Table, output: &mut dyn Write) -> Result<(), WriteError> {
     let (&Declared::Tags(labels), 2) = (&table.declared, table.columns.len()) else {
         return Err("fastText holds only one text and its labels".to_owned().into());
     };

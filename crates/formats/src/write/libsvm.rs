@@ -4,7 +4,7 @@ use std::io::Write;
 
 use mlc_io_arff::Shortest;
 
-use crate::error::{Refusal, counted};
+use crate::error::{WriteError, counted};
 use crate::table::{Declared, Table};
 
 /// The block's columns are the indices. Without `has_index_zero`, column 0 must be empty.
@@ -12,7 +12,7 @@ pub(super) fn write(
     table: &Table,
     with_header: bool,
     output: &mut dyn Write,
-) -> Result<(), Refusal> {
+) -> Result<(), WriteError> {
     let (Some(block), Declared::Lists { lists, count, has_index_zero }, []) =
         (&table.block, &table.declared, &table.columns[..])
     else {

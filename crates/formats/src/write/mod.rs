@@ -18,7 +18,7 @@ use std::io::Write;
 use std::path::Path;
 
 use crate::column::Column;
-use crate::error::{Error, Refusal};
+use crate::error::{Error, WriteError};
 use crate::format::{Format, extensions};
 use crate::original::Original;
 use crate::output::Output;
@@ -97,9 +97,9 @@ impl Table {
         match self.write_back(added, output, format, path, &mut notes) {
             Ok(true) => Ok(()),
             Ok(false) => self.with_columns(added).write_anew(output, format),
-            Err(refusal) => Err(refusal),
+            Err(error) => Err(error),
         }
-        .map_err(|refusal| refusal.in_file(path, format))?;
+        .map_err(|error| error.in_file(path, format))?;
         Ok(notes)
     }
 
@@ -111,7 +111,7 @@ impl Table {
         format: Format,
         path: &Path,
         notes: &mut Vec<String>,
-    ) -> Result<bool, Refusal> {
+    ) -> Result<bool, WriteError> {
         match &self.original {
             _ if self.columns.is_empty()
                 && self.block.is_some()
@@ -123,7 +123,7 @@ impl Table {
             Original::Workbook(placement) => {
                 return workbook::write_back(self, placement, added, output, format, path, notes);
             }
-            Original::Delimited(csv) if self.format == Some(format) || self.path == path => {
+            Original::Delimited(csv) if self.is_own_text_format(format, path) => {
                 delimited::write_back(self, csv, added, output)?;
             }
             Original::Json { text, spans, is_array } if format == Format::Jsonl => {
@@ -136,18 +136,29 @@ impl Table {
                 parquet::write_back(self, file, rows.as_deref(), added, output)?;
             }
             _ => {
-                if !self.notes.is_empty() && self.separator().is_some() {
-                    notes.push(
-                        "only the table is written, without the lines that were skipped".to_owned(),
-                    );
-                }
+                let lost = match (&self.original, self.format) {
+                    (Original::Delimited(_), _) if !self.notes.is_empty() => {
+                        Some("the lines that were skipped")
+                    }
+                    (Original::None, Some(Format::Jsonl)) => Some("the JSON object around it"),
+                    _ => None,
+                };
+                notes.extend(lost.map(|lost| format!("only the table is written, without {lost}")));
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    fn write_anew(&self, output: &mut dyn Write, format: Format) -> Result<(), Refusal> {
+    /// A `.csv` file may hold tabs, and keeps them if the output is a `.csv` file too.
+    fn is_own_text_format(&self, format: Format, path: &Path) -> bool {
+        let is_named_alike = [&*self.path, path].map(Format::of_path) == [Some(format); 2];
+        self.format == Some(format)
+            || self.path == path
+            || is_named_alike && matches!(format, Format::Csv | Format::Tsv)
+    }
+
+    fn write_anew(&self, output: &mut dyn Write, format: Format) -> Result<(), WriteError> {
         match format {
             Format::Arff => arff::write(&typing::typed(self), output),
             Format::Libsvm | Format::Xc => libsvm::write(self, format == Format::Xc, output),

@@ -17,7 +17,7 @@ use parquet::file::properties::WriterProperties;
 use crate::arrow::export::{array_of, type_of};
 use crate::cell::Cell;
 use crate::column::{Column, Values};
-use crate::error::Refusal;
+use crate::error::WriteError;
 use crate::numbers::Numbers;
 use crate::table::Table;
 
@@ -27,20 +27,20 @@ const GROUP_BYTES: usize = 32 << 20;
 #[derive(Default)]
 pub(super) struct Writer(Option<(SchemaRef, ArrowWriter<Vec<u8>>)>);
 
-impl From<ParquetError> for Refusal {
+impl From<ParquetError> for WriteError {
     fn from(error: ParquetError) -> Self {
         error.to_string().into()
     }
 }
 
-impl From<ArrowError> for Refusal {
+impl From<ArrowError> for WriteError {
     fn from(error: ArrowError) -> Self {
         error.to_string().into()
     }
 }
 
 impl Writer {
-    pub(super) fn push(&mut self, table: &Table, output: &mut dyn Write) -> Result<(), Refusal> {
+    pub(super) fn push(&mut self, table: &Table, output: &mut dyn Write) -> Result<(), WriteError> {
         let array = |(col, column): (usize, &Column)| {
             let cells: Vec<_> = (0..table.rows).map(|row| table.verbatim(row, col)).collect();
             let known = self.0.as_ref().and_then(|(schema, _)| schema.fields().get(col));
@@ -53,7 +53,11 @@ impl Writer {
         self.push_batch(&RecordBatch::try_from_iter_with_nullable(arrays?)?, output)
     }
 
-    fn push_batch(&mut self, batch: &RecordBatch, output: &mut dyn Write) -> Result<(), Refusal> {
+    fn push_batch(
+        &mut self,
+        batch: &RecordBatch,
+        output: &mut dyn Write,
+    ) -> Result<(), WriteError> {
         let (_, writer) = match &mut self.0 {
             Some(started) => started,
             empty => {
@@ -70,7 +74,7 @@ impl Writer {
         Ok(output.write_all(&std::mem::take(writer.inner_mut()))?)
     }
 
-    pub(super) fn finish(self, output: &mut dyn Write) -> Result<(), Refusal> {
+    pub(super) fn finish(self, output: &mut dyn Write) -> Result<(), WriteError> {
         let (_, writer) = self.0.ok_or_else(|| "it has no columns".to_owned())?;
         Ok(output.write_all(&writer.into_inner()?)?)
     }
@@ -97,7 +101,7 @@ pub(super) fn write_back(
     rows: Option<&[usize]>,
     added: &[Column],
     output: &mut dyn Write,
-) -> Result<(), Refusal> {
+) -> Result<(), WriteError> {
     let reader = ParquetRecordBatchReaderBuilder::try_new(file.clone())?;
     let schema = reader.schema().clone();
     let mut batch = concat_batches(&schema, &reader.build()?.collect::<Result<Vec<_>, _>>()?)?;

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::{delimited, json};
-use crate::error::{Error, Refusal};
+use crate::error::{Error, WriteError};
 use crate::format::Format;
 use crate::limits;
 use crate::table::Table;
@@ -36,7 +36,7 @@ impl<'a> SheetWriter<'a> {
     /// # Errors
     /// [`Error::Unwritable`] if `format` is no sheet format, or its cargo feature is off.
     pub fn new(output: &'a mut dyn Write, format: Format, name: &Path) -> Result<Self, Error> {
-        let state = State::new(format).map_err(|refusal| refusal.in_file(name, format))?;
+        let state = State::new(format).map_err(|error| error.in_file(name, format))?;
         Ok(Self { state, output, format, name: name.to_owned() })
     }
 
@@ -55,7 +55,7 @@ impl<'a> SheetWriter<'a> {
     /// [`Error::Unwritable`] or [`Error::Io`].
     pub fn push(&mut self, table: &Table) -> Result<(), Error> {
         let pushed = self.state.push(table, self.output).and_then(|()| Ok(self.output.flush()?));
-        pushed.map_err(|refusal| refusal.in_file(&self.name, self.format))
+        pushed.map_err(|error| error.in_file(&self.name, self.format))
     }
 
     /// Ends the file.
@@ -63,11 +63,15 @@ impl<'a> SheetWriter<'a> {
     /// # Errors
     /// [`Error::Unwritable`] or [`Error::Io`].
     pub fn finish(self) -> Result<(), Error> {
-        self.state.finish(self.output).map_err(|refusal| refusal.in_file(&self.name, self.format))
+        self.state.finish(self.output).map_err(|error| error.in_file(&self.name, self.format))
     }
 }
 
-pub(super) fn write(table: &Table, output: &mut dyn Write, format: Format) -> Result<(), Refusal> {
+pub(super) fn write(
+    table: &Table,
+    output: &mut dyn Write,
+    format: Format,
+) -> Result<(), WriteError> {
     let cells = table.rows.saturating_mul(table.columns.len());
     if cells > limits::DENSE_CELLS {
         return Err(format!(
@@ -81,7 +85,7 @@ pub(super) fn write(table: &Table, output: &mut dyn Write, format: Format) -> Re
 }
 
 impl State {
-    fn new(format: Format) -> Result<Self, Refusal> {
+    fn new(format: Format) -> Result<Self, WriteError> {
         Ok(match format {
             Format::Csv => Self::Delimited { separator: b',', is_first: true },
             Format::Tsv => Self::Delimited { separator: b'\t', is_first: true },
@@ -96,7 +100,7 @@ impl State {
         })
     }
 
-    fn push(&mut self, table: &Table, output: &mut dyn Write) -> Result<(), Refusal> {
+    fn push(&mut self, table: &Table, output: &mut dyn Write) -> Result<(), WriteError> {
         match self {
             Self::Delimited { separator, is_first } => {
                 let with_header = std::mem::take(is_first) && table.has_header();
@@ -110,7 +114,7 @@ impl State {
         }
     }
 
-    fn finish(self, output: &mut dyn Write) -> Result<(), Refusal> {
+    fn finish(self, output: &mut dyn Write) -> Result<(), WriteError> {
         match self {
             Self::Delimited { .. } | Self::Json(_) => {}
             #[cfg(feature = "parquet")]

@@ -1,10 +1,10 @@
-//! `types.parquet` was written by PyArrow.
+//! `types.parquet` and `brotli.parquet` were written by PyArrow.
 
 use bytes::Bytes;
 use mlc_formats::{Cell, ReadOptions, Table};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
-use crate::support::{fixture, rows, shown, texts, written};
+use crate::support::{fixture, refusal, rows, shown, texts, written};
 
 fn types() -> Table {
     mlc_formats::read(fixture("types.parquet"), &ReadOptions::default()).unwrap()
@@ -46,4 +46,10 @@ fn a_file_is_written_back_with_its_own_types() {
     let back = mlc_formats::parse(&file, "a.parquet", &ReadOptions::default()).unwrap();
     assert_eq!(rows(&back), [format!("{}|x", rows(&table)[1])]);
     assert_eq!(reader(file).schema().fields()[..10], reader(original).schema().fields()[..]);
+}
+
+#[test]
+fn brotli_is_refused_by_name() {
+    let file = std::fs::read(fixture("brotli.parquet")).unwrap();
+    assert!(refusal("a.parquet", file, &ReadOptions::default()).contains("packed with Brotli"));
 }

@@ -74,6 +74,20 @@ fn csv_is_written_back_as_typed() {
 }
 
 #[test]
+fn a_csv_file_of_tabs_keeps_them() {
+    let table = parse("a.csv", "a\tb\n=1\tx, y\n");
+    assert_eq!(written_text(&table, &[texts("c", &["z"])], "b.csv"), "a\tb\tc\n=1\tx, y\tz\n");
+}
+
+#[test]
+fn pythons_infinities_are_read_and_written_back() {
+    let line = "{\"é\": Infinity,\"b\": -Infinity,\"c\": \"NaN\"}\n";
+    let table = parse("a.jsonl", line);
+    assert_eq!(rows(&table), ["Infinity|-Infinity|NaN"]);
+    assert_eq!(written_text(&table, &[], "b.jsonl"), line);
+}
+
+#[test]
 fn another_encoding_is_written_back_as_marked_utf8() {
     let options = ReadOptions { encoding: Some("latin1".into()), ..ReadOptions::default() };
     let table = mlc_formats::parse(b"a,b\ncaf\xe9,x\n", "a.csv", &options).unwrap();
@@ -113,6 +127,7 @@ fn a_table_inside_one_json_object_is_found() {
     ] {
         let table = mlc_formats::parse(text.as_bytes(), "a.json", &expecting(&["tags"])).unwrap();
         assert_eq!(shown(&table), ["text|tags", "a|x", "b|"]);
+        assert!(written(&table, &[], "b.json").1[0].contains("without the JSON object"));
     }
 }
 

@@ -1,10 +1,11 @@
 //! `tickets.xlsx` was written by openpyxl. Its sheets hold notes with a formula, a styled table under
 //! a title with the columns from H on hidden, and a range that is formatted as a table.
 
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Write};
 
 use mlc_formats::{Cell, Error, Problem, ReadOptions, Table};
-use zip::ZipArchive;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 use crate::support::{expecting, fixture, rows, shown, texts, written};
 
@@ -21,6 +22,38 @@ fn part(file: &[u8], name: &str) -> String {
         .read_to_string(&mut text)
         .unwrap();
     text
+}
+
+/// The fixture, with `cells` at the end of the header of its formatted table.
+fn with_header_cells(cells: &str) -> Table {
+    let original = std::fs::read(fixture("tickets.xlsx")).unwrap();
+    let mut archive = ZipArchive::new(Cursor::new(&original)).unwrap();
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for at in 0..archive.len() {
+        let name = archive.by_index(at).unwrap().name().unwrap().into_owned();
+        let mut text = part(&original, &name);
+        if name.ends_with("sheet3.xml") {
+            text = text.replacen("</row>", &format!("{cells}</row>"), 1);
+        }
+        zip.start_file(name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    mlc_formats::parse(zip.finish().unwrap().get_ref(), "a.xlsx", &expecting(&["topic"])).unwrap()
+}
+
+#[test]
+fn a_formula_without_a_saved_value_is_named() {
+    let table =
+        with_header_cells(r#"<c r="C1" t="str"><f>""</f><v></v></c><c r="D1"><f>A1</f><v/></c>"#);
+    let notes = table.notes().join("\n");
+    assert!(notes.contains("the formula in D1 has no saved value"), "{notes}");
+}
+
+#[test]
+fn columns_that_cannot_join_a_formatted_table_get_a_note() {
+    let table = with_header_cells(r#"<c r="D1" t="inlineStr"><is><t>aside</t></is></c>"#);
+    let (_, notes) = written(&table, &[texts("new", &["p", "q"])], "a.xlsx");
+    assert!(notes[0].contains("could not join"));
 }
 
 #[test]

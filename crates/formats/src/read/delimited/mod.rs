@@ -7,14 +7,14 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use self::records::{Flaw, Records};
+use self::records::{Records, SyntaxError};
 use self::separator::{NO_SEPARATOR, Sample};
 use super::header::{self, Expected};
 use super::options::ReadOptions;
 use super::text::Chunk;
 use crate::cell::Cell;
 use crate::column::{Column, Values};
-use crate::error::{Fault, counted};
+use crate::error::{ReadError, counted};
 use crate::format::Format;
 use crate::limits;
 use crate::original::{Delimited, Original, line_ends, raw_cell};
@@ -53,16 +53,16 @@ struct Rows {
     end: usize,
 }
 
-fn fault(chunk: &Chunk, (at, message): Flaw) -> Fault {
-    Fault::at(chunk.first_line + line_ends(&chunk.text.as_bytes()[..at]), message)
+fn with_line(chunk: &Chunk, (at, message): SyntaxError) -> ReadError {
+    ReadError::at(chunk.first_line + line_ends(&chunk.text.as_bytes()[..at]), message)
 }
 
 impl Parser {
-    pub(super) fn start(chunk: &Chunk, options: &ReadOptions) -> Result<Option<Self>, Fault> {
+    pub(super) fn start(chunk: &Chunk, options: &ReadOptions) -> Result<Option<Self>, ReadError> {
         let (expected, no_header) = (Expected::new(options), options.no_header);
         let mut sample = separator::choose(chunk, &expected, options)?;
-        if let Some(flaw) = sample.flaw.take() {
-            return Err(fault(chunk, flaw));
+        if let Some(error) = sample.error.take() {
+            return Err(with_line(chunk, error));
         }
         let at = header::find(&sample.records, &expected, no_header);
         // A pipe's first row is answered at once, if the header above it is beyond doubt.
@@ -75,7 +75,7 @@ impl Parser {
             return Ok(None);
         }
         let first =
-            sample.records.get(at).ok_or_else(|| Fault::new("there are no rows of data"))?;
+            sample.records.get(at).ok_or_else(|| ReadError::new("there are no rows of data"))?;
         let mut top = Top { body: sample.starts[at], ..Top::default() };
         top.notes.extend((at > 0).then(|| header::title_note(first.line)));
         let mut names = vec![String::new(); first.cells.len()];
@@ -87,24 +87,21 @@ impl Parser {
                 header::check(&sample.records[at..])?;
             }
             let mut records = Records::new(chunk, sample.separator, top.body);
-            records.read(top.header.insert(Vec::new())).map_err(|flaw| fault(chunk, flaw))?;
+            records.read(top.header.insert(Vec::new())).map_err(|error| with_line(chunk, error))?;
             top.body = records.at;
         }
         let (separator, keep_blank_rows) = (sample.separator, options.keep_blank_rows);
         Ok(Some(Self { separator, names, no_header, keep_blank_rows, top: Some(top) }))
     }
 
-    pub(super) fn parse(&mut self, chunk: &Chunk) -> Result<(Table, usize), Fault> {
+    pub(super) fn parse(&mut self, chunk: &Chunk) -> Result<(Table, usize), ReadError> {
         let Top { header, body, mut notes } = self.top.take().unwrap_or_default();
         if chunk.text.len() > limits::DENSE_CELLS {
             let ends = memchr::memchr2_iter(self.separator, b'\n', chunk.text.as_bytes());
             limits::check("cells", ends.count(), limits::DENSE_CELLS)?;
         }
         let Rows { bounds, repeated_headers, end } = self.read_rows(chunk, body)?;
-        if repeated_headers > 0 {
-            notes
-                .push(format!("skipped {} repeating the header", counted(repeated_headers, "row")));
-        }
+        notes.extend(header::repeats_note(repeated_headers));
         let mut csv = Delimited {
             text: chunk.text.clone(),
             first_line: chunk.first_line,
@@ -136,7 +133,7 @@ impl Parser {
     ///
     /// Jobs start at line ends, on the guess that these are not inside quotes. A job that does not
     /// start where the one before it ended is done again.
-    fn read_rows(&self, chunk: &Chunk, first: usize) -> Result<Rows, Fault> {
+    fn read_rows(&self, chunk: &Chunk, first: usize) -> Result<Rows, ReadError> {
         const JOB_BYTES: usize = 256 << 10;
         let text = chunk.text.as_str();
         // Empty lines at the end of a file are never rows.
@@ -155,7 +152,7 @@ impl Parser {
         all.bounds.reserve(guesses.iter().flatten().map(|rows| rows.bounds.len()).sum());
         for (guess, &[from, to]) in guesses.into_iter().zip(cuts.array_windows()) {
             let rows = if all.end == from { guess } else { self.read_span(chunk, all.end..to) };
-            let rows = rows.map_err(|flaw| fault(chunk, flaw))?;
+            let rows = rows.map_err(|error| with_line(chunk, error))?;
             all.bounds.extend(rows.bounds);
             all.repeated_headers += rows.repeated_headers;
             all.end = rows.end;
@@ -164,7 +161,7 @@ impl Parser {
     }
 
     /// Reads rows, and brings each to the width of the first.
-    fn read_span(&self, chunk: &Chunk, span: Range<usize>) -> Result<Rows, Flaw> {
+    fn read_span(&self, chunk: &Chunk, span: Range<usize>) -> Result<Rows, SyntaxError> {
         let (names, width) = (&self.names, self.names.len());
         let nameless = names.iter().rev().take_while(|name| !self.no_header && name.is_empty());
         let needed = width - nameless.count().min(MOST_SPARE_COLUMNS);

@@ -6,7 +6,7 @@
 use crate::read::text::Chunk;
 
 /// The offset of a byte, and what is wrong there. Its line is only counted if it is reported.
-pub(super) type Flaw = (usize, String);
+pub(super) type SyntaxError = (usize, String);
 
 /// Among tabs, a quote that stays open for this long is not waited for.
 const STRAY_QUOTE_BYTES: usize = 1 << 20;
@@ -28,7 +28,7 @@ impl<'a> Records<'a> {
 
     /// Appends the next record's bounds, as [`Delimited`](crate::original::Delimited) holds them, or returns
     /// `false` if the text holds no further record whole.
-    pub(super) fn read(&mut self, bounds: &mut Vec<u32>) -> Result<bool, Flaw> {
+    pub(super) fn read(&mut self, bounds: &mut Vec<u32>) -> Result<bool, SyntaxError> {
         let (bytes, mut at) = (self.bytes, self.at);
         if at >= bytes.len() {
             return Ok(false);
@@ -79,7 +79,7 @@ impl<'a> Records<'a> {
 
     /// Where to go on after the quote that starts a cell: past its closing quote or, if it turns
     /// out to be part of the text, just past itself. `None` if only later text can tell.
-    fn after_quoted(&self, open: usize) -> Result<Option<usize>, Flaw> {
+    fn after_quoted(&self, open: usize) -> Result<Option<usize>, SyntaxError> {
         let bytes = self.bytes;
         let mut at = open + 1;
         let close = loop {

@@ -1,8 +1,8 @@
 //! Choosing the separator from the first rows.
 
-use super::records::{Flaw, Records};
+use super::records::{Records, SyntaxError};
 use crate::cell::Cell;
-use crate::error::Fault;
+use crate::error::ReadError;
 use crate::original::{line_ends, raw_cell};
 use crate::quoting::unquote;
 use crate::read::header::{Expected, Record, SAMPLE_ROWS, commonest_width, loosely};
@@ -23,14 +23,14 @@ pub(super) struct Sample<'a> {
     /// Whether more text would not have made it longer.
     pub(super) is_full: bool,
     /// What cut it short.
-    pub(super) flaw: Option<Flaw>,
+    pub(super) error: Option<SyntaxError>,
 }
 
 impl<'a> Sample<'a> {
     fn new(chunk: &'a Chunk, separator: u8, at: usize) -> Self {
         const BYTES: usize = 128 << 10;
         let (records, starts) = (Vec::new(), Vec::new());
-        let mut sample = Self { separator, records, starts, is_full: true, flaw: None };
+        let mut sample = Self { separator, records, starts, is_full: true, error: None };
         let (mut reader, mut bounds) = (Records::new(chunk, separator, at), Vec::new());
         let (text, mut line, mut counted) = (chunk.text.as_str(), chunk.first_line, 0);
         while sample.records.len() < if reader.at < BYTES { SAMPLE_ROWS } else { 5 } {
@@ -39,7 +39,7 @@ impl<'a> Sample<'a> {
             match reader.read(&mut bounds) {
                 Ok(true) => {}
                 Ok(false) => return Self { is_full: chunk.is_last, ..sample },
-                Err(flaw) => return Self { flaw: Some(flaw), ..sample },
+                Err(error) => return Self { error: Some(error), ..sample },
             }
             line += line_ends(&text.as_bytes()[std::mem::replace(&mut counted, start)..start]);
             let cell =
@@ -76,7 +76,7 @@ pub(super) fn choose<'a>(
     chunk: &'a Chunk,
     expected: &Expected,
     options: &ReadOptions,
-) -> Result<Sample<'a>, Fault> {
+) -> Result<Sample<'a>, ReadError> {
     // Excel writes and obeys a first line such as `sep=;`.
     let first_line = chunk.text.split(['\n', '\r']).next().unwrap_or_default();
     if let Some(&[separator @ (b'\t' | b' '..=b'~'), ..]) =
@@ -95,7 +95,7 @@ pub(super) fn choose<'a>(
         && commas.fit() > tabs.fit()
         && !semicolons.commas_are_inner()
     {
-        return Err(Fault::new(
+        return Err(ReadError::new(
             "both `,` and `;` could separate the cells; say which with a first line of sep=, or sep=;",
         ));
     }

@@ -13,7 +13,7 @@ use super::options::ReadOptions;
 use super::text::Chunk;
 use crate::cell::Cell;
 use crate::column::{Column, Values};
-use crate::error::Fault;
+use crate::error::ReadError;
 use crate::format::Format;
 use crate::json_syntax::structure;
 use crate::original::Original;
@@ -36,7 +36,7 @@ impl Parser {
         &mut self,
         chunk: &Chunk,
         options: &ReadOptions,
-    ) -> Result<(Table, usize), Fault> {
+    ) -> Result<(Table, usize), ReadError> {
         let (text, is_top) = (chunk.text.as_str(), self.is_array.is_none());
         let is_array = *self.is_array.get_or_insert_with(|| text.trim_start().starts_with('['));
         let mut rest = if is_top && is_array { &text.trim_start()[1..] } else { text };
@@ -56,7 +56,9 @@ impl Parser {
             }
             let (fields, length) = match first_value(rest) {
                 Ok((Cell::Object(fields), length)) => (fields, length),
-                Ok(_) => return Err(Fault::at(line, "each row must be a JSON object, in braces")),
+                Ok(_) => {
+                    return Err(ReadError::at(line, "each row must be a JSON object, in braces"));
+                }
                 Err(error) if error.is_eof() && !chunk.is_last => break,
                 Err(error) => return Err(invalid(&error, line)),
             };
@@ -74,7 +76,7 @@ impl Parser {
             spans.push(start..start + length);
         }
         if is_array && chunk.is_last && !self.is_closed {
-            return Err(Fault::at(line, "the JSON array is never closed"));
+            return Err(ReadError::at(line, "the JSON array is never closed"));
         }
         let column = |(name, (rows, cells)): (&String, (Vec<u32>, _))| match rows.len() {
             all if all == lines.len() => Column::new(name, Values::Cells(cells)),
@@ -123,23 +125,27 @@ fn first_value(text: &str) -> Result<(Cell<'static>, usize), serde_json::Error> 
         Ok(value) => return Ok((value, values.byte_offset())),
         Err(error) => error,
     };
-    // Python writes a missing number as a bare `NaN`, which JSON does not allow.
-    let (mut mended, mut copied, mut end) = (String::new(), 0, 0);
-    for (at, byte, _) in structure(text) {
-        if byte == b'N' && at >= copied && text[at..].starts_with("NaN") {
-            mended.extend([&text[copied..at], "null"]);
-            copied = at + "NaN".len();
+    // Python writes these bare words, which JSON does not allow.
+    const WORDS: [(&str, &str); 3] =
+        [("NaN", "null"), ("Infinity", r#""Infinity""#), ("-Infinity", r#""-Infinity""#)];
+    let (mut valid, mut copied, mut end) = (String::new(), 0, 0);
+    for (at, ..) in structure(text) {
+        let rest = &text.as_bytes()[at..];
+        let found = WORDS.iter().find(|(word, _)| rest.starts_with(word.as_bytes()));
+        if let Some(&(word, replacement)) = found.filter(|_| at >= copied) {
+            valid.extend([&text[copied..at], replacement]);
+            copied = at + word.len();
         }
         end = at + 1;
     }
     let Some(rest) = text.get(copied..end).filter(|_| copied > 0) else { return Err(error) };
-    Ok((serde_json::from_str(&(mended + rest))?, end))
+    Ok((serde_json::from_str(&(valid + rest))?, end))
 }
 
-fn invalid(error: &serde_json::Error, first_line: usize) -> Fault {
+fn invalid(error: &serde_json::Error, first_line: usize) -> ReadError {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
     let line =
         if error.is_eof() { first_line } else { first_line + error.line().saturating_sub(1) };
-    Fault::at(line, format!("invalid JSON: {cause}"))
+    ReadError::at(line, format!("invalid JSON: {cause}"))
 }

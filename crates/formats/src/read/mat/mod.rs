@@ -9,7 +9,7 @@ use mlc_matrix::Dense;
 use self::variables::{Variable, variables};
 use super::header::loosely;
 use super::options::ReadOptions;
-use crate::error::{Fault, listed};
+use crate::error::{ReadError, listed};
 use crate::limits;
 use crate::numbers::Numbers;
 use crate::table::{Declared, Table};
@@ -35,7 +35,7 @@ struct Part<'a> {
 /// Whether the features and the targets were saved with a column for each example.
 type Turned = (bool, bool);
 
-pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table, Fault> {
+pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table, ReadError> {
     let variables = variables(bytes)?;
     let parts = find_parts(&variables, options)?;
     let turned = orient(&parts, options)?;
@@ -46,7 +46,7 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table, Fault> 
     let features = features.ok_or_else(|| not_found(&variables))?;
     limits::check("features", features.cols(), limits::FEATURE_INDEX)?;
     if features.count_stored(f64::is_infinite) > 0 {
-        return Err(Fault::new("the features hold an infinite value"));
+        return Err(ReadError::new("the features hold an infinite value"));
     }
     let mut declared = Declared::Nothing;
     let both = || parts.iter().zip(&turned);
@@ -82,7 +82,7 @@ fn find<'a>(variables: &'a [Variable], stems: &[&str], part: &[&str]) -> Option<
 fn find_parts<'a>(
     variables: &'a [Variable],
     options: &ReadOptions,
-) -> Result<Vec<Part<'a>>, Fault> {
+) -> Result<Vec<Part<'a>>, ReadError> {
     let part = |part| {
         Some(Part {
             features: find(variables, &FEATURES, part)?,
@@ -121,13 +121,13 @@ fn ways(Part { features, targets }: Part<'_>, options: &ReadOptions) -> Vec<Turn
 }
 
 /// One way for all parts if there is one, as they were saved by one program.
-fn orient(parts: &[Part<'_>], options: &ReadOptions) -> Result<Vec<Turned>, Fault> {
+fn orient(parts: &[Part<'_>], options: &ReadOptions) -> Result<Vec<Turned>, ReadError> {
     let all: Vec<Vec<Turned>> = parts.iter().map(|&part| ways(part, options)).collect();
     if let Some((Part { features, targets: Some(targets) }, _)) =
         parts.iter().zip(&all).find(|(_, ways)| ways.is_empty())
     {
         let (features, targets) = (described(features), described(targets));
-        return Err(Fault::new(format!("{features} and {targets} share no number of rows")));
+        return Err(ReadError::new(format!("{features} and {targets} share no number of rows")));
     }
     let widths = |part: &Part<'_>, way: Turned| {
         (part.features.shape(way.0).1, part.targets.map(|targets| targets.shape(way.1).1))
@@ -146,8 +146,9 @@ fn orient(parts: &[Part<'_>], options: &ReadOptions) -> Result<Vec<Turned>, Faul
         parts.iter().zip(&all).map(pick).collect::<Option<Vec<_>>>()
     };
     let changes = |ways: &Vec<Turned>| ways.iter().filter(|&&way| way != ways[0]).count();
-    (all[0].iter().filter_map(follow).min_by_key(changes))
-        .ok_or_else(|| Fault::new("the training and test parts have different features or labels"))
+    (all[0].iter().filter_map(follow).min_by_key(changes)).ok_or_else(|| {
+        ReadError::new("the training and test parts have different features or labels")
+    })
 }
 
 fn notes(variables: &[Variable], parts: &[Part<'_>]) -> Vec<String> {
@@ -170,9 +171,9 @@ fn described(variable: &Variable) -> String {
     format!("`{}` ({rows} × {cols})", variable.name)
 }
 
-fn not_found(variables: &[Variable]) -> Fault {
+fn not_found(variables: &[Variable]) -> ReadError {
     let found: Vec<_> = variables.iter().take(12).map(described).collect();
-    Fault::new(format!(
+    ReadError::new(format!(
         "expected numeric matrices named `data` and `target` (or `X` and `Y`, or `train_data` and so on), but found {}",
         if found.is_empty() { "none".to_owned() } else { found.join(", ") }
     ))

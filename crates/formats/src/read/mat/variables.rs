@@ -5,7 +5,7 @@ use std::io::Read;
 use mlc_matrix::{Dense, Sparse};
 use rayon::prelude::*;
 
-use crate::error::Fault;
+use crate::error::ReadError;
 use crate::limits;
 use crate::numbers::Numbers;
 
@@ -41,21 +41,21 @@ impl Variable {
     }
 }
 
-fn damaged() -> Fault {
-    Fault::new("the .mat file is cut short or damaged")
+fn damaged() -> ReadError {
+    ReadError::new("the .mat file is cut short or damaged")
 }
 
 /// Every dense, sparse or logical matrix. Text, cells and structures are passed over.
-pub(super) fn variables(bytes: &[u8]) -> Result<Vec<Variable>, Fault> {
+pub(super) fn variables(bytes: &[u8]) -> Result<Vec<Variable>, ReadError> {
     if bytes.starts_with(b"MATLAB 7.3") {
-        return Err(Fault::new(
+        return Err(ReadError::new(
             "this is a version 7.3 (HDF5) .mat file; in MATLAB, write it again with save(..., '-v7')",
         ));
     }
     let big_endian = match bytes.get(HEADER_BYTES - 2..HEADER_BYTES) {
         Some(b"IM") => false,
         Some(b"MI") => true,
-        _ => return Err(Fault::new("this is not a .mat file of version 5, 6 or 7")),
+        _ => return Err(ReadError::new("this is not a .mat file of version 5, 6 or 7")),
     };
     let mut file = Elements { bytes: &bytes[HEADER_BYTES..], big_endian };
     let mut elements = Vec::new();
@@ -79,7 +79,7 @@ pub(super) fn variables(bytes: &[u8]) -> Result<Vec<Variable>, Fault> {
     variables.into_iter().filter_map(Result::transpose).collect()
 }
 
-fn unpack(packed: &[u8], limit: u64) -> Result<Vec<u8>, Fault> {
+fn unpack(packed: &[u8], limit: u64) -> Result<Vec<u8>, ReadError> {
     let mut unpacked = Vec::new();
     let mut input = flate2::bufread::ZlibDecoder::new(packed).take(limit + 1);
     if input.read_to_end(&mut unpacked).map_err(|_| damaged())? as u64 > limit {
@@ -95,14 +95,14 @@ struct Elements<'a> {
 }
 
 impl<'a> Elements<'a> {
-    fn word(&mut self) -> Result<u32, Fault> {
+    fn word(&mut self) -> Result<u32, ReadError> {
         let (&word, rest) = self.bytes.split_first_chunk().ok_or_else(damaged)?;
         self.bytes = rest;
         Ok(if self.big_endian { u32::from_be_bytes(word) } else { u32::from_le_bytes(word) })
     }
 
     /// The next element's type and content.
-    fn next(&mut self) -> Result<(u32, &'a [u8]), Fault> {
+    fn next(&mut self) -> Result<(u32, &'a [u8]), ReadError> {
         let tag = self.word()?;
         // Up to four bytes of content share eight with their tag.
         let (kind, length, padded) = match tag >> 16 {
@@ -117,12 +117,12 @@ impl<'a> Elements<'a> {
         Ok((kind, content))
     }
 
-    fn numbers(&mut self) -> Result<Vec<f64>, Fault> {
+    fn numbers(&mut self) -> Result<Vec<f64>, ReadError> {
         let (kind, bytes) = self.next()?;
         self.convert(kind, bytes)
     }
 
-    fn convert(&self, kind: u32, bytes: &[u8]) -> Result<Vec<f64>, Fault> {
+    fn convert(&self, kind: u32, bytes: &[u8]) -> Result<Vec<f64>, ReadError> {
         macro_rules! all {
             ($type:ty) => {{
                 let parse =
@@ -146,7 +146,7 @@ impl<'a> Elements<'a> {
     }
 
     /// The variable that these elements make up, if it is a real matrix with any cells.
-    fn matrix(mut self) -> Result<Option<Variable>, Fault> {
+    fn matrix(mut self) -> Result<Option<Variable>, ReadError> {
         if self.bytes.is_empty() {
             return Ok(None);
         }
@@ -168,7 +168,7 @@ impl<'a> Elements<'a> {
         Ok(Some(Variable { name, columns }))
     }
 
-    fn sparse(&mut self, rows: usize, cols: usize) -> Result<Sparse<f64>, Fault> {
+    fn sparse(&mut self, rows: usize, cols: usize) -> Result<Sparse<f64>, ReadError> {
         let (indices, offsets) = (self.numbers()?, self.numbers()?);
         let stored = *offsets.last().ok_or_else(damaged)? as usize;
         let (kind, bytes) = self.next()?;

@@ -1,5 +1,6 @@
 //! Excel workbooks: new ones, and old ones with further columns.
 
+mod cells;
 mod new;
 mod package;
 mod patch;
@@ -10,7 +11,7 @@ use std::path::Path;
 
 use self::package::Package;
 use crate::column::Column;
-use crate::error::Refusal;
+use crate::error::WriteError;
 use crate::format::{Format, extensions};
 use crate::original::Placement;
 use crate::table::Table;
@@ -27,7 +28,7 @@ pub(super) fn write_back(
     format: Format,
     path: &Path,
     notes: &mut Vec<String>,
-) -> Result<bool, Refusal> {
+) -> Result<bool, WriteError> {
     const LOST: &str = "the table's values, without other sheets, formulas or formatting";
     let Some(mut package) = Package::open(&placement.file).filter(|_| format == Format::Workbook)
     else {
@@ -46,7 +47,13 @@ pub(super) fn write_back(
         )
         .into());
     }
-    patch::add_columns(&mut package, table, placement, added)?;
+    if patch::add_columns(&mut package, table, placement, added)? {
+        notes.push(
+            "the new columns could not join the sheet's table or filter; select whole rows before \
+             sorting, or they will part from their rows"
+                .to_owned(),
+        );
+    }
     if package.is_signed() {
         notes.push("the workbook's digital signature no longer holds".to_owned());
     }

@@ -4,10 +4,10 @@ use std::io::{Cursor, Write};
 
 use zip::ZipWriter;
 
+use super::cells::{Area, CellWriter, FILTER_NAME, MOST_COLUMNS, MOST_ROWS};
 use super::package::part_options;
-use super::xml::{Area, CellWriter, FILTER_NAME, MOST_COLUMNS, MOST_ROWS};
 use crate::cell::Cell;
-use crate::error::Refusal;
+use crate::error::WriteError;
 use crate::table::Table;
 
 const SCHEMAS: &str = "http://schemas.openxmlformats.org";
@@ -39,7 +39,7 @@ impl Default for Writer {
 }
 
 impl Writer {
-    pub(in crate::write) fn push(&mut self, table: &Table) -> Result<(), Refusal> {
+    pub(in crate::write) fn push(&mut self, table: &Table) -> Result<(), WriteError> {
         if self.shape.is_none() {
             self.start(table)?;
         }
@@ -52,7 +52,7 @@ impl Writer {
         })
     }
 
-    fn start(&mut self, table: &Table) -> Result<(), Refusal> {
+    fn start(&mut self, table: &Table) -> Result<(), WriteError> {
         let (width, has_header) = *self.shape.insert((table.columns.len(), table.has_header()));
         if !(1..=MOST_COLUMNS).contains(&width) {
             return Err(
@@ -76,7 +76,7 @@ impl Writer {
         &mut self,
         cells: impl Iterator<Item = Cell<'a>>,
         style: Option<&str>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), WriteError> {
         self.rows += 1;
         let mut xml = format!(r#"<row r="{}">"#, self.rows);
         for (col, cell) in cells.enumerate().filter(|(_, cell)| !cell.is_null()) {
@@ -85,7 +85,7 @@ impl Writer {
         Ok(self.zip.write_all((xml + "</row>").as_bytes())?)
     }
 
-    pub(in crate::write) fn finish(mut self, output: &mut dyn Write) -> Result<(), Refusal> {
+    pub(in crate::write) fn finish(mut self, output: &mut dyn Write) -> Result<(), WriteError> {
         let (width, has_header) = self.shape.ok_or_else(|| "it has no columns".to_owned())?;
         let area =
             has_header.then_some(Area { left: 0, top: 1, right: width - 1, bottom: self.rows });

@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::xml::{children, parse};
-use crate::error::Refusal;
+use crate::error::WriteError;
 use crate::limits;
 
 pub(super) struct Package<'a> {
@@ -25,7 +25,7 @@ pub(super) struct Relation {
     pub(super) path: String,
 }
 
-impl From<ZipError> for Refusal {
+impl From<ZipError> for WriteError {
     fn from(error: ZipError) -> Self {
         io::Error::from(error).into()
     }
@@ -49,7 +49,7 @@ impl<'a> Package<'a> {
         package.workbook.ends_with(".xml").then_some(package)
     }
 
-    pub(super) fn read(&mut self, path: &str) -> Result<String, Refusal> {
+    pub(super) fn read(&mut self, path: &str) -> Result<String, WriteError> {
         let mut text = String::new();
         self.archive
             .by_name(path)?
@@ -63,7 +63,7 @@ impl<'a> Package<'a> {
     }
 
     /// The parts that the one at `path` refers to.
-    pub(super) fn relations(&mut self, path: &str) -> Result<Vec<Relation>, Refusal> {
+    pub(super) fn relations(&mut self, path: &str) -> Result<Vec<Relation>, WriteError> {
         let (folder, name) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
         let list = format!("{folder}_rels/{name}.rels");
         if self.archive.index_for_name(&list).is_none() {
@@ -81,7 +81,7 @@ impl<'a> Package<'a> {
         Ok(relations.collect())
     }
 
-    pub(super) fn has_macros(&mut self) -> Result<bool, Refusal> {
+    pub(super) fn has_macros(&mut self) -> Result<bool, WriteError> {
         Ok(self.read("[Content_Types].xml")?.contains("macroEnabled.main"))
     }
 
@@ -90,7 +90,7 @@ impl<'a> Package<'a> {
     }
 
     /// The parts that did not change are copied without being unpacked.
-    pub(super) fn write(mut self, output: &mut dyn Write) -> Result<(), Refusal> {
+    pub(super) fn write(mut self, output: &mut dyn Write) -> Result<(), WriteError> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
         for at in 0..self.archive.len() {
             let part = self.archive.by_index_raw(at)?;

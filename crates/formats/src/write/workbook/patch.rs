@@ -2,26 +2,26 @@
 
 use roxmltree::Node;
 
+use super::cells::{Area, CellWriter, FILTER_NAME, MOST_COLUMNS, escaped};
 use super::package::Package;
-use super::xml::{
-    Area, CellWriter, Edits, FILTER_NAME, MOST_COLUMNS, address, child, children, escaped, letters,
-    parse, prefix,
-};
+use super::xml::{Edits, child, children, parse, prefix};
+use crate::address::{address, letters};
 use crate::column::Column;
-use crate::error::{Refusal, quoted};
+use crate::error::{WriteError, quoted};
 use crate::original::Placement;
 use crate::table::Table;
 
-fn lacks(part: &str) -> Refusal {
+fn lacks(part: &str) -> WriteError {
     format!("the original workbook lacks its {part}").into()
 }
 
+/// Returns whether the new columns are outside the table or filter that sorts the rows.
 pub(super) fn add_columns(
     package: &mut Package<'_>,
     table: &Table,
     placement: &Placement,
     added: &[Column],
-) -> Result<(), Refusal> {
+) -> Result<bool, WriteError> {
     let book_path = package.workbook.clone();
     let book_text = package.read(&book_path)?;
     let book = parse(&book_text)?;
@@ -67,6 +67,7 @@ pub(super) fn add_columns(
             fill_row(node, (line, Some(row)), &targets, &cells, &mut edits)?;
         }
     }
+    let mut is_apart = false;
     if !new.is_empty() {
         let (left, bottom) = (placement.cols[0], table.lines.last().copied().unwrap_or(top));
         let area = Area { left, top, right: first_new + new.len() - 1, bottom };
@@ -76,18 +77,19 @@ pub(super) fn add_columns(
         {
             edits.set(node, "ref", Area { right: used.right.max(area.right), ..used }.relative());
         }
-        if placement.header.is_some()
-            && !extend_table(package, &path, area, &new)?
-            && let Some(area) = set_filter(data, area, &mut edits)
-        {
-            package.replace(
-                book_path,
-                name_filter(sheets, index, &area.on_sheet(&placement.sheet)).apply(&book_text),
-            );
+        if placement.header.is_some() {
+            if let Some(joined) = extend_table(package, &path, area, &new)? {
+                is_apart = !joined;
+            } else if let Some(area) = set_filter(data, area, &mut edits) {
+                let named = name_filter(sheets, index, &area.on_sheet(&placement.sheet));
+                package.replace(book_path, named.apply(&book_text));
+            } else {
+                is_apart = true;
+            }
         }
     }
     package.replace(path, edits.apply(&text));
-    Ok(())
+    Ok(is_apart)
 }
 
 /// Each row with its number. One that does not state it follows the row before.
@@ -131,7 +133,7 @@ fn fill_row(
     targets: &[(usize, &Column)],
     writer: &CellWriter<'_>,
     edits: &mut Edits,
-) -> Result<(), Refusal> {
+) -> Result<(), WriteError> {
     let old: Vec<_> = cells_of(node).collect();
     let Some((_, last)) = old.last() else { return Ok(()) };
     let header_style =
@@ -205,15 +207,15 @@ fn set_widths(
     edits.insert(data.range().start, format!("<{p}cols>{before}{own}{after}</{p}cols>"));
 }
 
-/// Whether the rows are formatted as a table, which has its own filter. If the `new` columns at the
-/// right of `area` touch it, they join it.
+/// Adds the `new` columns at the right of `area` to the formatted table that holds the rows, which
+/// has its own filter. Returns whether they touch it and so could join, or `None` if there is none.
 fn extend_table(
     package: &mut Package<'_>,
     sheet: &str,
     area: Area,
     new: &[&Column],
-) -> Result<bool, Refusal> {
-    let mut overlaps = false;
+) -> Result<Option<bool>, WriteError> {
+    let mut joined = None;
     for relation in
         package.relations(sheet)?.into_iter().filter(|relation| relation.kind == "table")
     {
@@ -225,7 +227,7 @@ fn extend_table(
         else {
             continue;
         };
-        overlaps = true;
+        joined.get_or_insert(false);
         let touches = own.top == area.top && own.right + new.len() == area.right;
         let Some(list) = child(table, "tableColumns").filter(|_| touches) else { continue };
         let mut edits = Edits::default();
@@ -245,8 +247,9 @@ fn extend_table(
         edits.insert(columns.last().ok_or_else(|| lacks("table's columns"))?.range().end, entries);
         edits.set(list, "count", columns.len() + new.len());
         package.replace(relation.path, edits.apply(&text));
+        joined = Some(true);
     }
-    Ok(overlaps)
+    Ok(joined)
 }
 
 /// Widens the sheet's filter, or adds one. Returns its area, unless it belongs to other rows.

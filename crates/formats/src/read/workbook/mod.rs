@@ -1,18 +1,19 @@
 //! Workbooks: choosing a sheet, and finding the table on it.
 
+mod cells;
+
 use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::io::Cursor;
 use std::sync::Arc;
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
-use jiff::civil::DateTime;
+use calamine::{Reader, SheetType, SheetVisible};
 
+use self::cells::{Book, Row, read_rows};
 use super::header::{self, Expected, Record, SAMPLE_ROWS, loosely};
 use super::options::ReadOptions;
 use crate::cell::Cell;
 use crate::column::{Column, Values};
-use crate::error::{Fault, Problem, counted, listed, quoted};
+use crate::error::{Problem, ReadError, listed, quoted};
 use crate::limits;
 use crate::original::{Original, Placement};
 use crate::table::Table;
@@ -20,42 +21,33 @@ use crate::table::Table;
 /// A workbook's cells take several times the room of those of a CSV file.
 const MOST_CELLS: usize = limits::DENSE_CELLS / 10;
 
-type Book = Sheets<Cursor<Arc<[u8]>>>;
-
-/// A row of a sheet, with the column of each cell that is not blank.
-struct Row {
-    line: usize,
-    cells: Vec<(usize, Cell<'static>)>,
-}
-
-fn unreadable(error: impl Display) -> Fault {
-    Fault::new(format!("the workbook is damaged ({error})"))
-}
-
-pub(super) fn read(file: Arc<[u8]>, options: &ReadOptions) -> Result<Table, Fault> {
+pub(super) fn read(file: Arc<[u8]>, options: &ReadOptions) -> Result<Table, ReadError> {
     if let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(&file)) {
         let sizes =
             (0..archive.len()).map(|at| archive.by_index_raw(at).map_or(0, |part| part.size()));
         limits::check_bytes(sizes.fold(0, u64::saturating_add) as usize, limits::UNPACKED_BYTES)?;
     }
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(file.clone())).map_err(|_| {
-        Fault::new("this is no workbook, or it is damaged or has a password; if it is a zip archive, unpack it")
+        ReadError::new("this is no workbook, or it is damaged or has a password; if it is a zip archive, unpack it")
     })?;
     let expected = Expected::new(options);
     let (sheet, mut notes) = choose_sheet(&mut book, &expected, options)?;
-    let mut rows = read_rows(&mut book, &sheet, usize::MAX)?;
+    let (mut rows, unsaved) = read_rows(&mut book, &sheet, usize::MAX)?;
     let sample = sample(&rows);
     let at = header::find(&sample, &expected, options.no_header);
-    let top = sample.get(at).ok_or_else(|| Fault::new("there are no rows of data"))?.line;
+    let Some(&Record { line: top, .. }) = sample.get(at) else {
+        return Err(ReadError::new(
+            unsaved.unwrap_or_else(|| "there are no rows of data".to_owned()),
+        ));
+    };
     if !options.no_header {
         header::check(&sample[at..])?;
     }
     notes.extend((at > 0).then(|| header::title_note(top)));
+    notes.extend(unsaved);
     rows.drain(..at);
 
-    let used: BTreeSet<usize> =
-        rows.iter().flat_map(|row| &row.cells).map(|&(col, _)| col).collect();
-    let mut cols: Vec<usize> = used.into_iter().collect();
+    let mut cols = used_columns(&rows);
     if let (true, &[first, .., last]) = (options.no_header, &cols[..]) {
         cols = (first..=last).collect();
     }
@@ -67,11 +59,7 @@ pub(super) fn read(file: Arc<[u8]>, options: &ReadOptions) -> Result<Table, Faul
     if !options.no_header {
         let (header, before) = (rows.remove(0), rows.len());
         rows.retain(|row| row.cells.len() < 2 || row.cells != header.cells);
-        let repeats = before - rows.len();
-        notes.extend(
-            (repeats > 0)
-                .then(|| format!("skipped {} repeating the header", counted(repeats, "row"))),
-        );
+        notes.extend(header::repeats_note(before - rows.len()));
         names = spread(header, &cols).map(|name| name.trimmed().into_text().into_owned()).collect();
     }
     let lines: Vec<usize> = rows.iter().map(|row| row.line).collect();
@@ -87,8 +75,13 @@ pub(super) fn read(file: Arc<[u8]>, options: &ReadOptions) -> Result<Table, Faul
     Ok(Table { lines, notes, no_header: options.no_header, original, ..table })
 }
 
+fn used_columns(rows: &[Row]) -> Vec<usize> {
+    let cols = rows.iter().flat_map(|row| &row.cells).map(|&(col, _)| col);
+    BTreeSet::from_iter(cols).into_iter().collect()
+}
+
 /// `rows` with the blank ones that lie between them.
-fn with_blank_rows(rows: Vec<Row>) -> Result<Vec<Row>, Fault> {
+fn with_blank_rows(rows: Vec<Row>) -> Result<Vec<Row>, ReadError> {
     let mut all = Vec::<Row>::with_capacity(rows.len());
     for row in rows {
         limits::check("rows", row.line, limits::ROWS)?;
@@ -108,9 +101,7 @@ fn spread(row: Row, cols: &[usize]) -> impl Iterator<Item = Cell<'static>> {
 /// The first rows, as they would be in a CSV file.
 fn sample(rows: &[Row]) -> Vec<Record<'static>> {
     let rows = &rows[..rows.len().min(SAMPLE_ROWS)];
-    let cols: BTreeSet<usize> =
-        rows.iter().flat_map(|row| &row.cells).map(|&(col, _)| col).collect();
-    let cols: Vec<usize> = cols.into_iter().collect();
+    let cols = used_columns(rows);
     let record = |&Row { line, ref cells }| {
         let cells = spread(Row { line, cells: cells.clone() }, &cols);
         Record { line, cells: cells.map(|cell| cell.trimmed().into_text()).collect() }
@@ -123,14 +114,14 @@ fn choose_sheet(
     book: &mut Book,
     expected: &Expected,
     options: &ReadOptions,
-) -> Result<(String, Vec<String>), Fault> {
+) -> Result<(String, Vec<String>), ReadError> {
     let all = book.sheet_names();
     if let Some(wanted) = &options.sheet {
         let alike = || all.iter().find(|name| loosely(name) == loosely(wanted));
         let found = all.iter().find(|&name| name == wanted).or_else(alike);
         let missing =
             || format!("there is no sheet {}; the sheets are {}", quoted(wanted), listed(&all));
-        return Ok((found.ok_or_else(|| Fault::new(missing()))?.clone(), Vec::new()));
+        return Ok((found.ok_or_else(|| ReadError::new(missing()))?.clone(), Vec::new()));
     }
     let shown = book.sheets_metadata().iter().filter(|sheet| {
         sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
@@ -141,7 +132,7 @@ fn choose_sheet(
     }
     let mut ranks = Vec::new();
     for name in &sheets {
-        let sample = sample(&read_rows(book, name, SAMPLE_ROWS)?);
+        let sample = sample(&read_rows(book, name, SAMPLE_ROWS)?.0);
         let table = &sample[header::find(&sample, expected, options.no_header)..];
         let named = table.first().map_or(0, |top| expected.count_in(&top.cells));
         let width = table.first().map_or(0, Record::filled);
@@ -151,86 +142,9 @@ fn choose_sheet(
     sheets.retain(|_| ranks.next() == best);
     match &sheets[..] {
         _ if best.is_none_or(|(rows, ..)| rows == 0) => {
-            Err(Fault::new("there are no rows of data"))
+            Err(ReadError::new("there are no rows of data"))
         }
         [only] => Ok((only.clone(), vec![format!("read the sheet {}", quoted(only))])),
-        _ => Err(Fault::Content(None, Problem::WhichSheet { sheets })),
-    }
-}
-
-/// The first `most` rows of a sheet that are not blank.
-fn read_rows(book: &mut Book, sheet: &str, most: usize) -> Result<Vec<Row>, Fault> {
-    let (mut rows, mut bytes) = (Vec::<Row>::new(), 0);
-    let mut add = |(row, col): (usize, usize), value: Data| -> Result<bool, Fault> {
-        let cell = cell_of(value);
-        if cell.borrowed().trimmed().is_null() {
-            return Ok(true);
-        }
-        // Many cells can share one long text.
-        bytes += size_of::<Cell<'_>>() + cell.as_str().map_or(0, str::len);
-        limits::check_bytes(bytes, limits::UNPACKED_BYTES)?;
-        let (line, count) = (row + 1, rows.len());
-        match rows.last_mut() {
-            Some(last)
-                if last.line > line
-                    || last.line == line && last.cells[last.cells.len() - 1].0 >= col =>
-            {
-                return Err(unreadable("its cells are out of order"));
-            }
-            Some(last) if last.line == line => last.cells.push((col, cell)),
-            _ if count == most => return Ok(false),
-            _ => rows.push(Row { line, cells: vec![(col, cell)] }),
-        }
-        Ok(true)
-    };
-    if let Sheets::Xlsx(book) = book {
-        // One cell in a far corner would make the whole range enormous.
-        let mut cells = book.worksheet_cells_reader(sheet).map_err(unreadable)?;
-        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
-            let (row, col) = cell.get_position();
-            if !add((row as usize, col as usize), cell.get_value().clone().into())? {
-                break;
-            }
-        }
-    } else {
-        let range = book.worksheet_range(sheet).map_err(unreadable)?;
-        let (top, left) = range.start().unwrap_or_default();
-        for (row, col, value) in range.used_cells() {
-            if !add((top as usize + row, left as usize + col), value.clone())? {
-                break;
-            }
-        }
-    }
-    Ok(rows)
-}
-
-fn cell_of(value: Data) -> Cell<'static> {
-    match value {
-        Data::Empty | Data::Error(_) => Cell::Null,
-        Data::Bool(value) => Cell::Bool(value),
-        Data::Int(value) => Cell::Int(value),
-        Data::Float(value) if value.fract() == 0.0 && value.abs() < 1e15 => Cell::Int(value as i64),
-        Data::Float(value) => Cell::float(value),
-        Data::DateTime(value) if value.is_duration() => Cell::float(value.as_f64()),
-        Data::DateTime(value) => {
-            let (year, month, day, hour, minute, second, milli) = value.to_ymd_hms_milli();
-            let [month, day, hour, minute, second] =
-                [month, day, hour, minute, second].map(|part| part as i8);
-            match DateTime::new(
-                year as i16,
-                month,
-                day,
-                hour,
-                minute,
-                second,
-                i32::from(milli) * 1_000_000,
-            ) {
-                Ok(date) if value.as_f64() < 1.0 => date.time().to_string().into(),
-                Ok(date) => Cell::Date(date),
-                Err(_) => Cell::float(value.as_f64()),
-            }
-        }
-        Data::DateTimeIso(text) => text.parse().map_or_else(|_| text.into(), Cell::Date),
-        Data::String(text) | Data::DurationIso(text) => text.into(),
+        _ => Err(ReadError::Content(None, Problem::WhichSheet { sheets })),
     }
 }
