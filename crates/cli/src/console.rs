@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+pub(crate) use mlc_formats::counted;
 
 /// The lines of progress that are showing. Embedding has one beneath that of training.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -77,11 +78,6 @@ pub(crate) fn print_to_stderr(message: impl Display) {
     let line = format!("{message}\n").replace(|c: char| c.is_control() && c != '\n', " ");
     // If standard error is gone, there is nowhere left to say so.
     io::stderr().write_all(line.as_bytes()).ok();
-}
-
-/// `1 row`, `2 rows`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `a, b, c`, cut short with `and 97 more` if there are many.

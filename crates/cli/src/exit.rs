@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use mlc::data::{Hint, Note, OptionName, formats};
+use mlc::data::{Hint, Note, OptionName};
 
 use crate::console::print_to_stderr;
 
@@ -22,7 +22,7 @@ pub(crate) fn usage(message: impl fmt::Display) -> anyhow::Error {
     UsageError(message.to_string()).into()
 }
 
-pub(crate) fn conclude(outcome: anyhow::Result<()>) -> u8 {
+pub(crate) fn code_for(outcome: anyhow::Result<()>) -> u8 {
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {
             let note = Note { text: format!("{error:#}"), hints: hints(&error) };
@@ -36,7 +36,7 @@ pub(crate) fn conclude(outcome: anyhow::Result<()>) -> u8 {
 /// The options that the first cause with any points to.
 fn hints(error: &anyhow::Error) -> Vec<Hint> {
     let of_cause = |cause: &(dyn std::error::Error + 'static)| {
-        if let Some(formats::Error::Content { problem, .. }) = cause.downcast_ref() {
+        if let Some(mlc_formats::Error::Content { problem, .. }) = cause.downcast_ref() {
             return Hint::for_syntax(problem).into_iter().collect();
         }
         let of_data =

@@ -39,7 +39,7 @@ impl Inputs {
         Ok(())
     }
 
-    /// Checks `path` now, so that a slip in it does not show only after the work is done.
+    /// Checks `path` now, so that a mistake in it does not show only after the work is done.
     pub(crate) fn output<'a>(&self, path: Option<&'a Path>) -> Result<Output<'a>> {
         let Some(path) = path.filter(|&path| path != STANDARD_STREAM) else {
             return Ok(Output::Stdout);

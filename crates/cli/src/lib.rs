@@ -50,7 +50,7 @@ struct Cli {
 
 /// Runs the command once in this process, and gives its exit code. The first argument is its name.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    exit::conclude(run(Cli::parse_from(arguments)))
+    exit::code_for(run(Cli::parse_from(arguments)))
 }
 
 fn run(cli: Cli) -> Result<()> {

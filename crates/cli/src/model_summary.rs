@@ -88,6 +88,7 @@ pub(crate) fn to_text(model: &Model) -> String {
 pub(crate) fn to_json(model: &Model) -> Value {
     let settings = model.method().settings().into_iter().map(|it| (it.key, it.value.into()));
     let metric = |metric: Metric| Some((metric.key().to_owned(), model.held_out(metric)?.into()));
+    let metrics = Metric::ALL.into_iter().filter(|metric| !metric.is_paper_specific());
     let training = model.training();
     json!({
         "method": model.method().name(),
@@ -100,7 +101,7 @@ pub(crate) fn to_json(model: &Model) -> Value {
         "missing": model.missing(),
         "stores_rows": model.stores_rows(),
         "estimate": model.estimate(),
-        "held_out": Map::from_iter(Metric::ALL.into_iter().filter_map(metric)),
+        "held_out": Map::from_iter(metrics.filter_map(metric)),
         "notes": notes(model),
     })
 }

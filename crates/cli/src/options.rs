@@ -7,7 +7,8 @@ use std::str::FromStr;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use mlc::Model;
-use mlc::data::{Dataset, Decimal, Format, LabelColumns, ReadOptions, Untagged};
+use mlc::data::{Dataset, Decimal, LabelColumns, ReadOptions, Schema, Untagged};
+use mlc_formats::{Format, Table};
 
 use crate::console::Console;
 use crate::exit::{spelled, usage};
@@ -123,21 +124,27 @@ impl ReadArgs {
 
     /// Reads a file that must have labels.
     pub(crate) fn read(&self, path: &Path, console: Console) -> Result<Dataset> {
-        let options = self.options()?;
-        read_with(console, || Dataset::read(path, &options))
+        Ok(read_table(path, &self.options()?, None, console)?.1)
     }
 }
 
-/// Shows that `read` is at work, and then what it has to say about the file.
-pub(crate) fn read_with(
+/// A file's cells, and their meaning under `schema` or else the inferred one. It shows the notes.
+pub(crate) fn read_table(
+    path: &Path,
+    options: &ReadOptions,
+    schema: Option<&Schema>,
     console: Console,
-    read: impl FnOnce() -> Result<Dataset, mlc::data::Error>,
-) -> Result<Dataset> {
-    let spinner = console.spinner("Reading");
-    let data = read()?;
-    drop(spinner);
+) -> Result<(Table, Dataset)> {
+    let _spinner = console.spinner("Reading");
+    let table = mlc_formats::read(path, &options.for_file(schema))?;
+    let data = match schema {
+        Some(schema) => schema.apply(&table, options),
+        None => Dataset::from_table(&table, options),
+    };
+    // What reading skipped may be the cause of the error.
+    let data = data.inspect_err(|_| console.notes(table.notes()))?;
     console.notes(data.notes().iter().map(spelled));
-    Ok(data)
+    Ok((table, data))
 }
 
 pub(crate) fn load_model(path: &Path) -> Result<Model> {
@@ -183,6 +190,11 @@ pub(crate) fn rate(text: &str) -> Result<f64, String> {
 /// Parses a share of the rows that leaves some on both sides.
 pub(crate) fn fraction(text: &str) -> Result<f64, String> {
     checked(text, |&share| share > 0.0 && share < 1.0, "a share between 0 and 1, such as 0.25")
+}
+
+/// Parses how often tags must be right.
+pub(crate) fn precision(text: &str) -> Result<f32, String> {
+    checked(text, |&share| share > 0.0 && share < 1.0, "a share between 0 and 1, such as 0.9")
 }
 
 /// Parses a threshold.

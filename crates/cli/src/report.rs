@@ -24,7 +24,7 @@ pub(crate) struct ReportArgs {
 }
 
 /// A report, with what it is about.
-pub(crate) struct Findings<'a> {
+pub(crate) struct NamedReport<'a> {
     pub(crate) report: &'a Report,
     pub(crate) label_names: &'a [String],
     /// The rows given, including those with no known label.
@@ -34,17 +34,17 @@ pub(crate) struct Findings<'a> {
 }
 
 impl ReportArgs {
-    pub(crate) fn print(&self, findings: &Findings<'_>, console: Console) -> Result<()> {
-        console.notes(findings.notes());
+    pub(crate) fn print(&self, named: &NamedReport<'_>, console: Console) -> Result<()> {
+        console.notes(named.notes());
         if self.json {
-            print_json(&findings.to_json(self.per_label))
+            print_json(&named.to_json(self.per_label))
         } else {
-            print(findings.to_text(self.per_label))
+            print(named.to_text(self.per_label))
         }
     }
 }
 
-impl Findings<'_> {
+impl NamedReport<'_> {
     fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         let skipped = self.rows - self.report.sets.rows;

@@ -42,7 +42,7 @@ pub(crate) struct Training {
 }
 
 impl TrainingArgs {
-    /// Call this before reading the data, so that a slip shows at once.
+    /// Call this before reading the data, so that a mistake shows at once.
     pub(crate) fn checked(&self) -> Result<Training> {
         let (mut method, mut missing) = (self.method.clone(), None);
         for Assignment { key, value } in &self.set {
@@ -64,20 +64,28 @@ impl TrainingArgs {
 }
 
 impl Training {
-    /// Runs `fit` under a progress bar.
     pub(crate) fn run<T>(
         &self,
         console: Console,
         fit: impl FnOnce(&Method, &FitOptions<'_>) -> Result<T, mlc::Error>,
     ) -> Result<T> {
-        let bar = console.bar("Training");
-        let progress = |share| bar.set(share);
-        let embedder = self.embed.embedder(console);
-        let options =
-            FitOptions { progress: Some(&progress), embedder: embedder.as_ref(), ..self.options };
-        fit(&self.method, &options).map_err(|error| match error {
+        let fit = |options: &FitOptions<'_>| fit(&self.method, options);
+        with_progress(&self.options, &self.embed, console, fit).map_err(|error| match error {
             mlc::Error::TooLarge { .. } => anyhow!("{error}; or pass --no-limits"),
             _ => error.into(),
         })
     }
+}
+
+/// Runs `fit` under a progress bar, with the embedder that was asked for.
+pub(crate) fn with_progress<T>(
+    options: &FitOptions<'_>,
+    embed: &EmbedArgs,
+    console: Console,
+    fit: impl FnOnce(&FitOptions<'_>) -> T,
+) -> T {
+    let bar = console.bar("Training");
+    let progress = |share| bar.set(share);
+    let embedder = embed.embedder(console);
+    fit(&FitOptions { progress: Some(&progress), embedder: embedder.as_ref(), ..*options })
 }

@@ -2,13 +2,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use mlc::data::{Dataset, Format, ReadOptions};
+use mlc::data::ReadOptions;
+use mlc_formats::Format;
 
 use crate::console::{Console, counted};
 use crate::exit::{spelled, usage};
 use crate::files::{Output, print};
 use crate::interrupt;
-use crate::options::{ReadArgs, read_with};
+use crate::options::{ReadArgs, read_table};
 
 const EXAMPLES: &str = "\
 A format that cannot hold every value, as LIBSVM cannot hold text or unknown labels, is refused.
@@ -46,7 +47,7 @@ impl Convert {
             return Err(usage("a file's format follows from its extension, not from --format"));
         }
         let options = ReadOptions { allow_unlabelled: true, ..self.read.options()? };
-        let data = read_with(console, || Dataset::read(&self.data, &options))?;
+        let data = read_table(&self.data, &options, None, console)?.1;
 
         if let Some(format) = self.format.filter(|_| !is_file) {
             let mut bytes = Vec::new();

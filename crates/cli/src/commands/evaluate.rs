@@ -8,7 +8,7 @@ use super::batches::Batches;
 use crate::console::{Console, listed};
 use crate::embedding::EmbedderArgs;
 use crate::options::{ReadArgs, load_model};
-use crate::report::{Findings, ReportArgs};
+use crate::report::{NamedReport, ReportArgs};
 
 const EXAMPLES: &str = "\
 Labels are matched by name, and unknown cells do not count.
@@ -63,7 +63,7 @@ impl Evaluate {
             console.notes([format!("labels that the data lacks: {}", listed(absent.iter()))]);
         }
         let label_names = model.label_names();
-        let findings = Findings { report: &report, label_names, rows, unseen: &unseen };
-        self.report.print(&findings, console)
+        let named = NamedReport { report: &report, label_names, rows, unseen: &unseen };
+        self.report.print(&named, console)
     }
 }

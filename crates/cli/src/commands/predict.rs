@@ -8,11 +8,10 @@ use mlc::{Model, Prediction, ScoredLabel, SurePrediction, describe_reasons};
 use mlc_formats::{Cell, Column, Declared, Numbers, Table, Values};
 
 use super::batches::Batches;
-use super::tag::precision;
 use crate::console::{Console, counted};
 use crate::embedding::EmbedderArgs;
 use crate::exit::spelled;
-use crate::options::{ReadArgs, at_least, finite, load_model};
+use crate::options::{ReadArgs, at_least, finite, load_model, precision};
 use crate::records::{RecordArgs, Records, SCORE_PREFIX, ids};
 
 const EXAMPLES: &str = "\

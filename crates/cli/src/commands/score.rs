@@ -9,7 +9,7 @@ use crate::console::Console;
 use crate::exit::usage;
 use crate::files::STANDARD_STREAM;
 use crate::options::{ReadArgs, finite};
-use crate::report::{Findings, ReportArgs};
+use crate::report::{NamedReport, ReportArgs};
 
 const EXAMPLES: &str = "\
 PREDICTIONS may be what `mlc predict` writes, or have a column for each label with 0/1 or scores.
@@ -70,8 +70,12 @@ impl Score {
             &chosen,
             scores.map(Vec::into_iter),
         )?;
-        let findings =
-            Findings { report: &report, label_names: &label_names, rows: data.rows(), unseen: &[] };
-        self.report.print(&findings, console)
+        let named = NamedReport {
+            report: &report,
+            label_names: &label_names,
+            rows: data.rows(),
+            unseen: &[],
+        };
+        self.report.print(&named, console)
     }
 }

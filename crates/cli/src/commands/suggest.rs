@@ -10,6 +10,7 @@ use crate::console::Console;
 use crate::embedding::EmbedArgs;
 use crate::options::{ReadArgs, at_least};
 use crate::records::{RecordArgs, ids};
+use crate::training::with_progress;
 
 const EXAMPLES: &str = "\
 Each line has a row's id, a tag that it lacks, a score from 0 to 1, the tags that it has, and
@@ -67,22 +68,15 @@ impl Suggest {
             data = data.select_rows(&tagged);
         }
 
-        let bar = console.bar("Training");
-        let progress = |share| bar.set(share);
-        let embedder = self.embed.embedder(console);
-        let options = FitOptions {
-            seed: self.seed,
-            progress: Some(&progress),
-            embedder: embedder.as_ref(),
-            ..FitOptions::default()
-        };
         let search = match (self.wrong, self.unknown_only) {
             (true, _) => Search::Wrong,
             (_, true) => Search::Unknown,
             _ => Search::Missing,
         };
-        let suggestions = mlc::suggest_with(&data, self.top, search, &options)?;
-        drop(bar);
+        let options = FitOptions { seed: self.seed, ..FitOptions::default() };
+        let suggestions = with_progress(&options, &self.embed, console, |options| {
+            mlc::suggest_with(&data, self.top, search, options)
+        })?;
         let untagged =
             suggestions.iter().filter(|found| !data.labels().is_labelled(found.row)).count();
         if 2 * untagged > suggestions.len() {

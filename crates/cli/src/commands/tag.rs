@@ -2,14 +2,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use mlc::data::formats::{self, Cell, Column, Format, Table, Values};
 use mlc::data::{Dataset, join_tags};
 use mlc::{TagOptions, Tagging};
+use mlc_formats::{Cell, Column, Format, Table, Values};
 
 use crate::console::Console;
 use crate::exit::{spelled, usage};
 use crate::interrupt;
-use crate::options::{ReadArgs, checked, load_model};
+use crate::options::{ReadArgs, load_model, precision, read_table};
 use crate::training::TrainingArgs;
 
 const EXAMPLES: &str = "\
@@ -74,15 +74,7 @@ impl Tag {
             model.set_embedder(training.embed.source.embedder(console));
         }
         let schema = model.as_ref().map(|model| model.encoder().schema());
-
-        let (spinner, read) = (console.spinner("Reading"), self.read.options()?);
-        let table = formats::read(&self.data, &read.for_file(schema))?;
-        let data = match schema {
-            Some(schema) => schema.apply(&table, &read)?,
-            None => Dataset::from_table(&table, &read)?,
-        };
-        drop(spinner);
-        console.notes(data.notes().iter().map(spelled));
+        let (table, data) = read_table(&self.data, &self.read.options()?, schema, console)?;
 
         let options = TagOptions { precision: self.precision, reasons: !self.no_reasons };
         let tagging = match &model {
@@ -102,11 +94,6 @@ impl Tag {
         console.say(format_args!("Saved {output}. Sort it by mlc_review, and start at the top."));
         Ok(())
     }
-}
-
-/// Parses how often tags must be right.
-pub(super) fn precision(text: &str) -> Result<f32, String> {
-    checked(text, |&share| share > 0.0 && share < 1.0, "a share between 0 and 1, such as 0.9")
 }
 
 /// The added columns, with a cell for each row of `table`. A row that is no data, such as a total, has blanks.

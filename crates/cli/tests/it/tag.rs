@@ -85,3 +85,10 @@ fn suggest_finds_a_wrong_tag_and_marks_cells_that_say_no() {
     assert_eq!((&forgotten["id"], &forgotten["cell"]), (&json!("P-0"), &json!("no")));
     assert!(suggest("--unknown-only").iter().all(|found| found["cell"] == "unknown"));
 }
+
+#[test]
+fn what_reading_skipped_is_shown_before_an_error() {
+    let scratch = Scratch::new();
+    scratch.write("titled.csv", format!("Pets\n\n{}", scratch.read("pets.csv")));
+    scratch.fails(1, "tag titled.csv --tags kind -o out.csv", "the table starts on line 3");
+}

@@ -1,5 +1,5 @@
-mod gate;
-mod lineup;
+mod baseline;
+mod methods;
 
 use std::path::{Path, PathBuf};
 
@@ -14,13 +14,13 @@ use mlc_experiment::{
     Shard, Splits,
 };
 
-use self::gate::{Gate, GateArgs};
-use self::lineup::LineupArgs;
+use self::baseline::{BaselineAction, BaselineArgs};
+use self::methods::MethodArgs;
 use crate::console::{Console, counted};
 use crate::embedding::EmbedArgs;
-use crate::exit::{is_closed_pipe, usage};
+use crate::exit::{is_closed_pipe, spelled, usage};
 use crate::files::{Inputs, STANDARD_STREAM, is_packed, print};
-use crate::options::{Assignment, ReadArgs, Sampling, at_least, fraction, rate, read_with};
+use crate::options::{Assignment, ReadArgs, Sampling, at_least, fraction, rate};
 
 const EXAMPLES: &str = "\
 Every method gets the same splits, the same hidden labels and the same tuning. With --out, each job
@@ -41,7 +41,7 @@ pub(crate) struct Compare {
     data: Vec<PathBuf>,
 
     #[command(flatten)]
-    lineup: LineupArgs,
+    method_args: MethodArgs,
 
     /// The shares of the training rows' positive labels to hide
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = rate, default_value = "0")]
@@ -97,7 +97,7 @@ pub(crate) struct Compare {
     shard: Option<Shard>,
 
     #[command(flatten)]
-    gate: GateArgs,
+    baseline: BaselineArgs,
 
     #[command(flatten)]
     embed: EmbedArgs,
@@ -108,19 +108,19 @@ pub(crate) struct Compare {
 
 impl Compare {
     pub(crate) fn run(self, console: Console) -> Result<()> {
-        let methods = self.lineup.methods()?;
+        let methods = self.method_args.methods()?;
         let predictions = self.predictions.iter().map(|given| PathBuf::from(&given.value));
         let files = [self.data.clone(), self.test_file.clone(), predictions.collect()].concat();
         if let Some(out) = &self.out {
-            protect(&self.read.inputs(files.iter().chain(self.gate.path())), out)?;
+            protect(&self.read.inputs(files.iter().chain(self.baseline.path())), out)?;
         }
-        let gate = self.gate.open(&self.read.inputs(&files))?;
+        let baseline = self.baseline.open(&self.read.inputs(&files))?;
         let datasets = self.read_datasets(console)?;
         let test_sets = self.read_test_sets(&datasets, console)?;
         let mut experiment = Experiment {
             test_sets: &test_sets,
             predictions: self.predictions.iter().map(prediction_files).collect(),
-            protocol: self.protocol(gate.as_ref().and_then(Gate::rules)),
+            protocol: self.protocol(baseline.as_ref().and_then(BaselineAction::rules)),
             ..Experiment::new(&datasets, methods)
         };
         if !self.metrics.is_empty() {
@@ -139,7 +139,7 @@ impl Compare {
             ));
         } else {
             self.publish(&results, console)?;
-            gate.map(|gate| gate.apply(&results, console)).transpose()?;
+            baseline.map(|baseline| baseline.apply(&results, console)).transpose()?;
         }
         let first_failure = results.cases.iter().flat_map(|case| case.failures()).next();
         let (failed, reason) = (results.failed(), first_failure.unwrap_or_default());
@@ -182,7 +182,9 @@ impl Compare {
         }
         let options = self.read.options()?;
         let read = |(path, NamedDataset { data, .. }): (&PathBuf, &NamedDataset)| {
-            let test = read_with(console, || Encoder::fit(data)?.read(path, &options))?;
+            let _spinner = console.spinner("Reading");
+            let test = Encoder::fit(data)?.read(path, &options)?;
+            console.notes(test.notes().iter().map(spelled));
             let unseen = test.labels_named(data.label_names()).unseen.len();
             console.notes((unseen > 0).then(|| {
                 let (labels, file) = (counted(unseen, "label"), path.display());
@@ -225,7 +227,7 @@ impl Compare {
             report.write(out)?;
             results.write(out)?;
         }
-        // A reader that stops early must not keep the gate from failing.
+        // A reader that stops early must not keep the baseline check from failing.
         print(report.to_text())
             .or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
         if let Some(out) = &self.out {

@@ -8,12 +8,12 @@ use clap::Args;
 use mlc::data::{Dataset, Labels};
 use mlc::{Folds, splits};
 
-use self::parts::Whole;
+use self::parts::SourceFile;
 use crate::console::{Console, counted};
 use crate::exit::spelled;
 use crate::files::create_folder;
 use crate::interrupt;
-use crate::options::{ReadArgs, Sampling, at_least, checked, rate};
+use crate::options::{ReadArgs, Sampling, at_least, checked, rate, read_table};
 
 const EXAMPLES: &str = "\
 Writes DIR/train.EXT and DIR/test.EXT, or train-1.EXT, test-1.EXT and so on for folds, in the
@@ -66,17 +66,16 @@ fn test_share(text: &str) -> Result<f64, String> {
 
 impl Split {
     pub(crate) fn run(self, console: Console) -> Result<()> {
-        let (options, spinner) = (self.read.options()?, console.spinner("Reading"));
-        let whole = Whole::read(&self.data, &options)?;
-        drop(spinner);
-        console.notes(whole.data.notes().iter().map(spelled));
-        let splits = self.divide(&whole.data, console)?;
+        let options = self.read.options()?;
+        let (table, data) = read_table(&self.data, &options, None, console)?;
+        let source = SourceFile { table, data, tag_separator: options.tag_separator };
+        let splits = self.divide(&source.data, console)?;
 
         // Each part, and for training rows the number of their split.
         let mut parts = Vec::new();
         for (index, split) in splits.iter().enumerate() {
             let number = self.folds.map_or_else(String::new, |_| format!("-{}", index + 1));
-            let path = |part| self.out.join(format!("{part}{number}.{}", whole.extension()));
+            let path = |part| self.out.join(format!("{part}{number}.{}", source.extension()));
             parts.push((path("train"), &split.train, Some(index)));
             parts.extend((!split.test.is_empty()).then(|| (path("test"), &split.test, None)));
         }
@@ -88,9 +87,9 @@ impl Split {
         let mut notes = Vec::new();
         for (path, rows, index) in parts {
             let hide =
-                |(rate, index)| self.hide(&whole.data.labels().select_rows(rows), rate, index);
+                |(rate, index)| self.hide(&source.data.labels().select_rows(rows), rate, index);
             let (labels, remark) = self.missing.zip(index).map(hide).transpose()?.unzip();
-            for note in interrupt::deferred(|| whole.write(rows, labels, &path))? {
+            for note in interrupt::deferred(|| source.write(rows, labels, &path))? {
                 notes.extend((!notes.contains(&note)).then_some(note));
             }
             let (rows, remark) = (counted(rows.len(), "row"), remark.unwrap_or_default());

@@ -3,23 +3,17 @@
 use std::path::Path;
 
 use anyhow::Result;
-use mlc::data::{Dataset, Labels, Note, ReadOptions};
+use mlc::data::{Dataset, Labels, Note};
 use mlc_formats::{Cell, Column, Format, Table, Values};
 
 /// A file as cells, and as what they mean.
-pub(super) struct Whole {
-    table: Table,
+pub(super) struct SourceFile {
+    pub(super) table: Table,
     pub(super) data: Dataset,
-    tag_separator: Option<String>,
+    pub(super) tag_separator: Option<String>,
 }
 
-impl Whole {
-    pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Self, mlc::data::Error> {
-        let table = mlc_formats::read(path, &options.for_file(None))?;
-        let data = Dataset::from_table(&table, options)?;
-        Ok(Self { table, data, tag_separator: options.tag_separator.clone() })
-    }
-
+impl SourceFile {
     /// The format, if it is one that people type in. The others hold only values.
     fn typed_format(&self) -> Option<Format> {
         self.table.format().filter(|&format| format.is_sheet() || format == Format::FastText)

@@ -12,7 +12,7 @@ use crate::options::checked;
 
 #[derive(Args)]
 #[command(next_help_heading = "Regression check")]
-pub(super) struct GateArgs {
+pub(super) struct BaselineArgs {
     /// Fail if a score is worse than in this file
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -31,29 +31,29 @@ fn gap(text: &str) -> Result<f64, String> {
     checked(text, |gap| (0.0..=1.0).contains(gap), "a number from 0 to 1, such as 0.02")
 }
 
-pub(super) enum Gate<'a> {
+pub(super) enum BaselineAction<'a> {
     Bless { path: &'a Path, tolerance: f64 },
     Check(Baseline),
 }
 
-impl GateArgs {
+impl BaselineArgs {
     pub(super) fn path(&self) -> Option<&PathBuf> {
         self.baseline.as_ref()
     }
 
     /// Finds any fault with the file before the jobs run.
-    pub(super) fn open(&self, inputs: &Inputs) -> Result<Option<Gate<'_>>> {
+    pub(super) fn open(&self, inputs: &Inputs) -> Result<Option<BaselineAction<'_>>> {
         let Some(path) = self.path() else { return Ok(None) };
         if self.bless {
             inputs.output(Some(path))?;
-            return Ok(Some(Gate::Bless { path, tolerance: self.tolerance }));
+            return Ok(Some(BaselineAction::Bless { path, tolerance: self.tolerance }));
         }
         ensure!(path.exists(), "there is no baseline {}; --bless writes one", path.display());
-        Ok(Some(Gate::Check(Baseline::load(path)?)))
+        Ok(Some(BaselineAction::Check(Baseline::load(path)?)))
     }
 }
 
-impl Gate<'_> {
+impl BaselineAction<'_> {
     pub(super) fn rules(&self) -> Option<Rules> {
         if let Self::Check(baseline) = self { Some(baseline.rules()) } else { None }
     }

@@ -8,7 +8,7 @@ use crate::exit::usage;
 use crate::options::Assignment;
 
 #[derive(Args)]
-pub(super) struct LineupArgs {
+pub(super) struct MethodArgs {
     /// The methods, or `all`; `mlc methods` lists them
     #[arg(
         long,
@@ -30,7 +30,7 @@ struct Sweep<'a> {
     values: Vec<&'a str>,
 }
 
-impl LineupArgs {
+impl MethodArgs {
     pub(super) fn methods(&self) -> Result<Vec<Method>> {
         let mut methods = Vec::new();
         for name in &self.methods {
