@@ -40,24 +40,35 @@ fn starts_with_units(table: &Table) -> bool {
         && cols.into_iter().any(|col| !table.cell(0, col).is_null())
 }
 
-/// Whether the last row calls itself a total and has the sum of a column.
+/// Whether the last row calls itself a total, as no row above it does, and has the sum of a column.
 fn ends_with_totals(table: &Table, rows: Range<usize>) -> bool {
     const WORDS: [&str; 9] =
         ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "合计", "合計"];
-    if rows.len() < 3 {
+    /// A later batch lacks the earlier rows, so its total need only be this many times the mean.
+    const LEAST_MEANS: f64 = 50.0;
+    if rows.is_empty() {
         return false;
     }
     let (last, mut cols) = (rows.end - 1, 0..table.columns().len());
     let is_total = |col| {
         let is_word = |text: &str| WORDS.contains(&fold(text.trim_end_matches(':')).as_str());
-        table.cell(last, col).as_str().is_some_and(|text| text.len() > 2 && is_word(text))
+        let cell = table.cell(last, col);
+        cell.as_str().is_some_and(is_word)
+            && (rows.start..last).all(|row| table.cell(row, col) != cell)
     };
     let is_sum = |col| {
-        let reading = |row| Reading::of_cell(&table.cell(row, col));
-        let agrees = |number: fn(Reading) -> Option<f64>| {
-            let sum = || (rows.start..last).filter_map(|row| number(reading(row)?)).sum::<f64>();
-            let total = reading(last).and_then(number).filter(|&total| total != 0.0);
-            total.is_some_and(|total| (total - sum()).abs() <= 1e-3 * total.abs())
+        let agrees = |under_mark: fn(Reading) -> Option<f64>| {
+            let number = |row| under_mark(Reading::of_cell(&table.cell(row, col))?);
+            let Some(total) = number(last).filter(|&total| total != 0.0) else { return false };
+            let terms = Vec::from_iter((rows.start..last).filter_map(number).filter(|&x| x != 0.0));
+            if table.first_row() == 0 {
+                // A column of flags often has one other 1.
+                let error = (total - terms.iter().sum::<f64>()).abs();
+                return terms.len() > 1 && error <= 1e-3 * total.abs();
+            }
+            let magnitude: f64 = terms.iter().map(|x| x.abs()).sum();
+            let least = magnitude * (LEAST_MEANS / terms.len() as f64).max(1.0);
+            !terms.is_empty() && total.abs() >= least
         };
         agrees(|reading| reading.point) || agrees(|reading| reading.comma)
     };

@@ -196,3 +196,9 @@ fn a_row_without_an_id_does_not_cost_the_others_theirs() {
     let data = read(format!("id,size,tags\n,0.5,b\n{rows}"), TAGS);
     assert_eq!(ids(&data)[..2], ["", "T-1"]);
 }
+
+#[test]
+fn a_last_row_of_data_may_say_total() {
+    assert_eq!(read("flag,tags\n1,mean\n0,max\n1,sum\n", TAGS).rows(), 3);
+    assert_eq!(read("n,kind,tags\n1,total,a\n2,partial,b\n3,total,a\n", TAGS).rows(), 3);
+}

@@ -1,6 +1,6 @@
 //! What was fixed in training stays fixed when a new file is read.
 
-use mlc_data::Encoder;
+use mlc_data::{Encoder, ReadOptions, formats};
 
 use crate::support::*;
 
@@ -93,4 +93,20 @@ fn labels_are_matched_by_name() {
     );
     let columns = read("refund,x,billing\n1,1,0\n", "--labels refund,billing").labels_named(&names);
     assert_eq!((pattern(&columns.labels), columns.absent), ("0?1".into(), vec!["login".into()]));
+}
+
+#[test]
+fn a_row_of_totals_is_skipped_in_a_later_batch() {
+    let rows = "pear,3,t\n".repeat(250);
+    let training = read(format!("item,n,tags\n{rows}"), "--tags tags");
+    let (schema, options) = (training.schema(), ReadOptions::default());
+    for (last, expected) in [("Total,750,", 250), ("Total,4,", 251)] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, format!("item,n,tags\n{rows}{last}\n")).unwrap();
+        let tables = formats::batches(&file, &options.for_file(Some(schema)), 100).unwrap();
+        let sizes = tables.map(|table| schema.apply(&table.unwrap(), &options).unwrap().rows());
+        let sizes: Vec<usize> = sizes.collect();
+        assert!(sizes.len() > 1);
+        assert_eq!(sizes.iter().sum::<usize>(), expected);
+    }
 }
