@@ -106,6 +106,8 @@ impl<'t> Field<'t> {
                 children.len() - 1
             });
             if let Store::Inner(cells) = &mut children[at].store {
+                // Of a key that an object repeats, the last value counts.
+                cells.pop_if(|last| last.0 == row);
                 cells.push((row, cell));
             }
         };

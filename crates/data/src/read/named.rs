@@ -1,7 +1,7 @@
 //! From a table with named columns to a data set: roles, then a schema, then values.
 
 use foldhash::HashSet;
-use mlc_formats::Table;
+use mlc_formats::{Table, quoted};
 
 use super::apply::apply;
 use super::fields::{Field, fields, spread_lists};
@@ -50,6 +50,13 @@ fn wanted_fields<'t>(
     let mut tags: Vec<&str> = options.tags.iter().flat_map(|tags| split_names(tags)).collect();
     tags.extend(trained.iter().flat_map(|trained| trained.names_of(&ColumnKind::Tags)));
     let mut fields = fields(table, &tags);
+    // The key `a.b` has the name of the key `b` inside `a`, and a model could not tell them apart.
+    if trained.is_none() && fields.iter().any(|field| field.values().is_none()) {
+        let mut seen = HashSet::default();
+        if let Some(Field { name, .. }) = fields.iter().find(|field| !seen.insert(&field.name)) {
+            return Err(Fault::new(format!("two columns are called {}; rename one", quoted(name))));
+        }
+    }
 
     let labels = match &options.labels {
         Some(LabelColumns::Named(names)) => &names[..],

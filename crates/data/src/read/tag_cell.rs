@@ -73,11 +73,12 @@ fn walk(cell: &Cell<'_>, in_object: bool, f: &mut impl FnMut(&str)) {
             for item in items.iter() {
                 match item {
                     Cell::List(inner) => walk_inner(inner, in_object, f),
+                    Cell::Object(fields) => walk_object(fields, true, f),
                     other => walk(other, in_object, f),
                 }
             }
         }
-        Cell::Object(fields) => walk_object(fields, f),
+        Cell::Object(fields) => walk_object(fields, false, f),
         scalar => f(scalar.borrowed().into_text().trim()),
     }
 }
@@ -95,7 +96,9 @@ fn walk_inner(items: &[Cell<'static>], in_object: bool, f: &mut impl FnMut(&str)
 }
 
 /// An object has a name, or says yes or no to each of its keys, or wraps lists and objects.
-fn walk_object(fields: &[(String, Cell<'static>)], f: &mut impl FnMut(&str)) {
+///
+/// In a list its name comes first, so that `[{"name": "no"}]` is the tag `no`.
+fn walk_object(fields: &[(String, Cell<'static>)], in_list: bool, f: &mut impl FnMut(&str)) {
     let named = |wanted: &str| {
         let field = fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(wanted));
         field.and_then(|(_, value)| value.as_str())
@@ -106,11 +109,10 @@ fn walk_object(fields: &[(String, Cell<'static>)], f: &mut impl FnMut(&str)) {
     };
     let is_nested = |value: &&Cell<'_>| matches!(value, Cell::List(_) | Cell::Object(_));
     let values = || fields.iter().map(|(_, value)| value);
-    if values().any(|value| is_nested(&value))
-        && NAME_KEYS[..3].iter().all(|key| named(key).is_none())
-    {
+    let has_name = NAME_KEYS[..3].iter().any(|key| named(key).is_some());
+    if !has_name && values().any(|value| is_nested(&value)) {
         values().filter(is_nested).for_each(|value| walk(value, true, f));
-    } else if values().all(|value| answer(value).is_some()) {
+    } else if !(in_list && has_name) && values().all(|value| answer(value).is_some()) {
         fields.iter().filter(|(_, value)| answer(value) == Some(true)).for_each(|(key, _)| f(key));
     } else if let Some(name) = NAME_KEYS.iter().find_map(|key| named(key)) {
         f(name.trim());

@@ -137,3 +137,14 @@ fn mat_variables_are_paired_by_name_and_turned_upright() {
         &["`other`", "target"],
     );
 }
+
+#[test]
+fn a_key_inside_an_object_gives_one_value_a_row() {
+    let repeated = r#"{"o": {"a": 1.5, "a": 2.5}, "tags": ["t"]}
+{"o": {}, "tags": ["t"]}
+"#;
+    let values = numbers(&read(repeated, "--tags tags"));
+    assert!(values[0] == 2.5 && values[1].is_nan(), "{values:?}");
+    let clash = r#"{"o": {"a": 1}, "o.a": 2, "tags": ["t"]}"#;
+    assert_refused(clash, "--tags tags", &["two columns", "`o.a`"]);
+}
