@@ -102,7 +102,20 @@ impl Labels {
     /// # Panics
     /// If a label is out of range.
     pub fn push_tags(&mut self, tags: impl IntoIterator<Item = u32>) {
-        self.push_row(tags.into_iter().map(|label| (label, Some(true))), false);
+        let (all, start) =
+            (&mut self.positives.labels, self.positives.ends.last().map_or(0, |&n| n));
+        all.extend(tags);
+        if !all[start..].is_sorted_by(|a, b| a < b) {
+            let mut row = all.split_off(start);
+            row.sort_unstable();
+            row.dedup();
+            all.extend(row);
+        }
+        let last = all[start..].last();
+        assert!(last.is_none_or(|&last| (last as usize) < self.cols), "no such label");
+        self.positives.ends.push(all.len());
+        self.rest_is_unknown.push(false);
+        self.exceptions.push([]);
     }
 
     /// Appends a row of which nothing is known.

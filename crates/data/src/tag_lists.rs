@@ -71,8 +71,10 @@ impl TagLists {
         let (mut labels, mut start) = (Labels::new(names.len()), 0);
         for &(end, is_tagged) in &self.rows {
             let tags = &self.tags[std::mem::replace(&mut start, end)..end];
-            labels
-                .push_row(tags.iter().map(|&tag| (label_of[tag as usize], Some(true))), !is_tagged);
+            match is_tagged {
+                true => labels.push_tags(tags.iter().map(|&tag| label_of[tag as usize])),
+                false => labels.push_unknown(),
+            }
         }
         (names, labels)
     }

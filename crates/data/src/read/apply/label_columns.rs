@@ -116,25 +116,32 @@ impl<'t> InBlock<'t> {
     }
 
     fn read(&self, rows: Range<usize>, fields: &[&Field<'_>]) -> Result<Labels, Fault> {
-        let (mut labels, mut stored, mut cells) =
-            (Labels::new(fields.len()), Vec::new(), Vec::new());
+        let (mut labels, mut stored) = (Labels::new(fields.len()), Vec::new());
+        let cols = self.first..self.first + self.label_of.len();
         for row in rows {
-            self.block.for_each_in_row(row, |col, value| {
+            let mut only_ones = self.reversed.is_empty();
+            let mut look = |col: usize, value: f64| {
                 if let Some(&Some(label)) = self.label_of.get(col.wrapping_sub(self.first))
                     && value != 0.0
                 {
                     stored.push(label);
+                    only_ones &= value == 1.0;
                 }
-            });
-            stored.extend(&self.reversed);
-            for label in stored.drain(..) {
-                let field = fields[label as usize];
-                cells.push((
-                    label,
-                    answer(field.cell(row)).ok_or_else(|| not_an_answer(field, row))?,
-                ));
+            };
+            match self.block.is_sparse() {
+                true => self.block.for_each_in_row(row, look),
+                false => cols.clone().for_each(|col| look(col, self.block.get(row, col))),
             }
-            labels.push_row(cells.drain(..), false);
+            if only_ones {
+                labels.push_tags(stored.drain(..));
+                continue;
+            }
+            let cell = |label: u32| {
+                let field = fields[label as usize];
+                Ok((label, answer(field.cell(row)).ok_or_else(|| not_an_answer(field, row))?))
+            };
+            let cells = stored.drain(..).chain(self.reversed.iter().copied()).map(cell);
+            labels.push_row(cells.collect::<Result<Vec<_>, Fault>>()?, false);
         }
         Ok(labels)
     }
