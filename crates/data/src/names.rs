@@ -7,7 +7,7 @@ use mlc_formats::Strings;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-use crate::spelling::fold;
+use crate::spelling::{fold, fold_loosely};
 
 /// The names of the numeric columns.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -73,14 +73,13 @@ pub(crate) fn match_names(
     if found.contains(&None) {
         let mut taken = vec![false; present.len()];
         found.iter().flatten().for_each(|&position| taken[position] = true);
-        let key = |name: &str| fold(name).replace([' ', '_', '-'], "");
         let mut loose = HashMap::<String, Option<usize>>::default();
         for (position, name) in present.iter().enumerate().filter(|&(at, _)| !taken[at]) {
-            let entry = loose.entry(key(name.as_ref()));
+            let entry = loose.entry(fold_loosely(name.as_ref()));
             entry.and_modify(|ambiguous| *ambiguous = None).or_insert(Some(position));
         }
         for (slot, name) in found.iter_mut().zip(wanted).filter(|(slot, _)| slot.is_none()) {
-            *slot = loose.remove(&key(name.as_ref())).flatten();
+            *slot = loose.remove(&fold_loosely(name.as_ref())).flatten();
         }
     }
     found
@@ -90,21 +89,18 @@ pub(crate) fn match_names(
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST: usize = 200;
     let word = fold(word);
-    let slips_allowed = word.chars().count().div_ceil(3);
-    let slips = |candidate: &str| {
+    let most_edits = word.chars().count().div_ceil(3);
+    let distance = |candidate: &str| {
         let candidate = fold(candidate);
         let shortened = word.len() >= 3 && candidate.starts_with(&word);
-        strsim::osa_distance(&word, &candidate).min(if shortened {
-            slips_allowed
-        } else {
-            usize::MAX
-        })
+        let edits = strsim::osa_distance(&word, &candidate);
+        if shortened { edits.min(most_edits) } else { edits }
     };
     (candidates.into_iter())
         .filter(|candidate| word.len().max(candidate.len()) <= LONGEST)
-        .map(|candidate| (slips(candidate), candidate))
-        .filter(|&(slips, _)| slips <= slips_allowed)
-        .min_by_key(|&(slips, _)| slips)
+        .map(|candidate| (distance(candidate), candidate))
+        .filter(|&(edits, _)| edits <= most_edits)
+        .min_by_key(|&(edits, _)| edits)
         .map(|(_, candidate)| candidate)
 }
 

@@ -36,9 +36,14 @@ pub(crate) fn fold(text: &str) -> String {
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
+/// Like [`fold`], and also without spaces, `_` and `-`.
+pub(crate) fn fold_loosely(name: &str) -> String {
+    fold(name).replace([' ', '_', '-'], "")
+}
+
 #[inline]
-fn is_any(cell: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| cell.eq_ignore_ascii_case(word))
+fn is_any(cell: impl AsRef<[u8]>, words: &[&str]) -> bool {
+    words.iter().any(|word| cell.as_ref().eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// A quick test that nearly all values fail, and every mark for a missing one passes.
@@ -70,6 +75,12 @@ pub(crate) fn is_missing(cell: &str) -> bool {
 
 /// What a word means as a yes or a no, in the languages that spreadsheets most often speak.
 pub(crate) fn yes_or_no(cell: &str) -> Option<bool> {
+    bytes_yes_or_no(cell.as_bytes())
+}
+
+/// [`yes_or_no`] for a cell in the text of its file.
+#[inline]
+pub(crate) fn bytes_yes_or_no(cell: &[u8]) -> Option<bool> {
     const YES: [&str; 15] = [
         "yes",
         "true",
@@ -93,8 +104,8 @@ pub(crate) fn yes_or_no(cell: &str) -> Option<bool> {
     ];
     match cell {
         // The commonest spellings are spared the search.
-        "1" | "1.0" | "t" | "true" | "True" | "TRUE" | "yes" => Some(true),
-        "0" | "0.0" | "f" | "false" | "False" | "FALSE" | "no" => Some(false),
+        b"1" | b"1.0" | b"t" | b"true" | b"True" | b"TRUE" | b"yes" => Some(true),
+        b"0" | b"0.0" | b"f" | b"false" | b"False" | b"FALSE" | b"no" => Some(false),
         _ if is_any(cell, &YES) => Some(true),
         _ => is_any(cell, &NO).then_some(false),
     }

@@ -1,6 +1,7 @@
 //! The columns whose numbers need no interpreting: typed ones, and those that CSV spells plainly.
 //!
 //! They are nearly all cells of a large file, so CSV's are read once, row by row and in parallel.
+//! Its words for yes and no are read in the same pass.
 
 use std::borrow::Cow;
 
@@ -11,7 +12,7 @@ use rayon::prelude::*;
 
 use super::fields::Field;
 use crate::number_columns::NumberColumn;
-use crate::spelling::is_missing;
+use crate::spelling::{bytes_yes_or_no, is_missing};
 use crate::values::{could_be_grouped, plain};
 
 /// Whole numbers from here on are codes, which a float might round.
@@ -22,6 +23,8 @@ pub(super) struct PlainNumbers<'t> {
     pub(super) matrix: Option<Cow<'t, Numbers>>,
     /// One for each field. A scattered column has its blanks, and only those, as NaN or absent.
     pub(super) columns: Vec<Option<NumberColumn<'t>>>,
+    /// For each field that has only words for yes and no, its column of 1 and 0 in the matrix.
+    pub(super) yes_no: Vec<Option<usize>>,
     /// Whether one of them has a point that can only be a decimal mark.
     pub(super) shows_point: bool,
 }
@@ -34,23 +37,25 @@ impl<'t> PlainNumbers<'t> {
         let mut columns: Vec<_> =
             fields.par_iter().zip(is_wanted).with_min_len(16).map(typed).collect();
         let delimited = |(at, field): (usize, &Field<'_>)| match field.values() {
-            Some(&Values::Delimited(col)) if is_wanted[at] && starts_plainly(field) => {
-                Some((at, col))
-            }
+            Some(&Values::Delimited(col)) if is_wanted[at] => Some((at, col, first_look(field)?)),
             _ => None,
         };
-        let (places, cols): (Vec<usize>, Vec<usize>) =
-            fields.iter().enumerate().filter_map(delimited).unzip();
+        let (places, cols, start): (Vec<_>, Vec<_>, Vec<_>) =
+            fields.iter().enumerate().filter_map(delimited).collect();
+        let mut yes_no = vec![None; fields.len()];
         if cols.is_empty() {
             let matrix = table.block().map(|block| Cow::Borrowed(&**block));
-            return Self { matrix, columns, shows_point: false };
+            return Self { matrix, columns, yes_no, shows_point: false };
         }
-        let (matrix, findings) = read_delimited(table, &cols);
+        let (matrix, findings) = read_delimited(table, &cols, &start);
         for (slot, (&at, found)) in places.iter().zip(&findings).enumerate() {
-            columns[at] = found.is_settled().then_some(NumberColumn::InMatrix(slot));
+            match found.yes_no {
+                true => yes_no[at] = found.is_settled().then_some(slot),
+                false => columns[at] = found.is_settled().then_some(NumberColumn::InMatrix(slot)),
+            }
         }
         let shows_point = findings.iter().any(|found| found.decimal_point && !found.other);
-        Self { matrix: Some(Cow::Owned(Numbers::Dense(matrix))), columns, shows_point }
+        Self { matrix: Some(Cow::Owned(Numbers::Dense(matrix))), columns, yes_no, shows_point }
     }
 
     /// The values of a field, if it is plain. Of a scattered one, only those that are there.
@@ -69,13 +74,16 @@ impl<'t> PlainNumbers<'t> {
         })
     }
 
-    /// Takes the column of a field, if it is plain.
+    /// Takes the column of a field, if it is plain or has only words for yes and no.
     pub(super) fn take(
         &mut self,
         at: usize,
         rows: usize,
         blank_is_zero: bool,
     ) -> Option<NumberColumn<'t>> {
+        if let Some(col) = self.yes_no[at] {
+            self.columns[at] = Some(NumberColumn::InMatrix(col));
+        }
         let is_scattered = matches!(self.columns[at], Some(NumberColumn::Scattered(_)));
         if blank_is_zero && !is_scattered {
             let filled = self.values(at)?.map(|value| if value.is_nan() { 0.0 } else { value });
@@ -124,15 +132,22 @@ fn typed<'t>(field: &Field<'t>) -> Option<NumberColumn<'t>> {
     }
 }
 
-fn starts_plainly(field: &Field<'_>) -> bool {
-    let mut cells = field.cells().take(100).map(Cell::into_text);
-    let first = cells.find(|cell| !is_missing(cell));
-    first.is_none_or(|cell| plain(cell.as_bytes(), cell.len()).is_some())
+/// How to read a column, if it starts with a plain number or with words for yes and no.
+fn first_look(field: &Field<'_>) -> Option<Findings> {
+    let cells = field.cells().take(100).map(Cell::into_text);
+    let mut cells = cells.filter(|cell| !is_missing(cell)).peekable();
+    if cells.peek().is_none_or(|cell| plain(cell.as_bytes(), cell.len()).is_some()) {
+        return Some(Findings::default());
+    }
+    let yes_no = cells.all(|cell| bytes_yes_or_no(cell.as_bytes()).is_some());
+    yes_no.then_some(Findings { yes_no, ..Findings::default() })
 }
 
 /// What reading a column as plain numbers came across.
 #[derive(Clone, Copy, Default)]
 struct Findings {
+    /// Whether it is read as words for yes and no instead.
+    yes_no: bool,
     /// A cell that is neither a plain number nor missing.
     other: bool,
     /// A point that can only be a decimal mark.
@@ -148,6 +163,12 @@ impl Findings {
 
     #[inline(always)]
     fn number(&mut self, text: &[u8], length: usize) -> Option<f64> {
+        if length == 0 {
+            return Some(f64::NAN);
+        }
+        if self.yes_no {
+            return bytes_yes_or_no(&text[..length]).map(f64::from);
+        }
         let (number, cell) = (plain(text, length)?, &text[..length]);
         if !self.decimal_point
             && cell.len() > 1
@@ -173,13 +194,16 @@ impl Findings {
     }
 }
 
-fn read_delimited(table: &Table, cols: &[usize]) -> (Dense<f64>, Vec<Findings>) {
+fn read_delimited(
+    table: &Table,
+    cols: &[usize],
+    start: &[Findings],
+) -> (Dense<f64>, Vec<Findings>) {
     const CELLS_PER_JOB: usize = 1 << 15;
     let mut matrix = Dense::zeros(table.rows(), cols.len());
     let rows_per_job = CELLS_PER_JOB.div_ceil(cols.len()).max(16);
-    let nothing = || vec![Findings::default(); cols.len()];
     let read_piece = |(job, piece): (usize, &mut [f64])| {
-        let mut findings = nothing();
+        let mut findings = start.to_vec();
         for (row, numbers) in (job * rows_per_job..).zip(piece.chunks_mut(cols.len())) {
             let Some(raw) = table.raw_row(row) else { continue };
             for ((number, &col), found) in numbers.iter_mut().zip(cols).zip(&mut findings) {
@@ -199,6 +223,6 @@ fn read_delimited(table: &Table, cols: &[usize]) -> (Dense<f64>, Vec<Findings>) 
         all
     };
     let jobs = matrix.as_mut_slice().par_chunks_mut(rows_per_job * cols.len()).enumerate();
-    let findings = jobs.map(read_piece).reduce(nothing, merge);
+    let findings = jobs.map(read_piece).reduce(|| start.to_vec(), merge);
     (matrix, findings)
 }

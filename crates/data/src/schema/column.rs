@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::values::in_unit;
+
 /// One column of a [`Schema`](crate::Schema).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -206,9 +208,8 @@ impl fmt::Display for ColumnKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Number(NumberStyle { unit, blank_is_zero, .. }) => {
-                let unit = if unit.is_empty() { String::new() } else { format!(" in {unit}") };
                 let blank = if *blank_is_zero { ", 0 if blank" } else { "" };
-                return write!(f, "number{unit}{blank}");
+                return write!(f, "number{}{blank}", in_unit(unit));
             }
             Self::Vector { width } => return write!(f, "vector of {width} numbers"),
             Self::Matrix { .. } => "number",

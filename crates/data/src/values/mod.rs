@@ -6,4 +6,4 @@ mod number;
 
 pub(crate) use self::date::{DateReading, compact_date, date_cell};
 pub(crate) use self::list::{parse_list, push_vector};
-pub(crate) use self::number::{Reading, could_be_grouped, known_unit, plain};
+pub(crate) use self::number::{Reading, could_be_grouped, in_unit, known_unit, plain};

@@ -17,6 +17,11 @@ const UNITS: [&str; 33] = [
     "kWh", "kW", "Hz",
 ];
 
+/// ` in kg` for a message, or nothing if there is no unit.
+pub(crate) fn in_unit(unit: &str) -> String {
+    if unit.is_empty() { String::new() } else { format!(" in {unit}") }
+}
+
 fn is_currency(unit: &str) -> bool {
     CURRENCIES.contains(&unit)
 }

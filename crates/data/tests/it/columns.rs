@@ -159,3 +159,14 @@ fn untagged_says_what_a_row_without_a_positive_means() {
     assert_eq!(labels(columns, "--labels a,b --untagged unknown"), "1? ?? ??");
     assert_eq!(labels("0 1:1\n 1:2\n", "--untagged unknown"), "1 ?");
 }
+
+#[test]
+fn every_cell_decides_whether_a_column_is_yes_and_no() {
+    let with_last = |last: &str| {
+        let cell = |row: usize| if row == 150 { last } else { ["t", "f"][row % 2] }.to_owned();
+        read(file("c", 151, cell).replace('"', ""), "--tags tags")
+    };
+    assert_eq!(numbers(&with_last(" Yes"))[148..], [1.0, 0.0, 1.0]);
+    assert!(numbers(&with_last("?"))[150].is_nan());
+    assert_eq!(with_last("maybe").summary().columns[0].kind, "category of 3 values");
+}

@@ -157,3 +157,15 @@ proptest! {
         prop_assert_eq!(data.label_names(), tags);
     }
 }
+
+#[test]
+fn a_tag_in_a_list_of_objects_may_be_a_word_for_yes_or_no() {
+    assert_eq!(names(&[r#"[{"name": "no"}, {"name": "sv"}]"#, r#"[{"name": "x"}]"#]), "no/sv/x");
+    assert_eq!(names(&["{'name': 1, 'email': 0}"]), "name");
+}
+
+#[test]
+fn lettered_tags_are_not_taken_for_typos() {
+    let cells = ["vitamin A", "vitamin A", "vitamin A", "vitamin A;vitamin B"];
+    assert!(read(file(&cells), "--tags tags").notes().is_empty());
+}

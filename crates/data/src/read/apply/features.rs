@@ -14,7 +14,7 @@ use crate::read::fields::{Field, text_of};
 use crate::schema::{ColumnKind, DateOrder, NumberStyle};
 use crate::spelling::{is_missing, is_plainly_missing, label_value, yes_or_no};
 use crate::typed_table::Category;
-use crate::values::{DateReading, Reading, push_vector};
+use crate::values::{DateReading, Reading, in_unit, push_vector};
 
 /// The column's values, and a note on any cells that were taken as missing.
 ///
@@ -107,9 +107,8 @@ fn numbers<'t>(
         let value =
             is_missing(&text).then_some(blank).or_else(|| label_value(&text).map(f64::from));
         value.map(|value| (row as u32, value)).ok_or_else(|| {
-            let unit =
-                if style.unit.is_empty() { String::new() } else { format!(" in {}", style.unit) };
-            Fault::cell(row, &field.name, &text, format!("numbers{unit}, or yes and no"))
+            let expected = format!("numbers{}, or yes and no", in_unit(&style.unit));
+            Fault::cell(row, &field.name, &text, expected)
         })
     };
     let entries = field.filled().map(number);

@@ -8,6 +8,7 @@ mod decimal;
 mod guess;
 mod id;
 mod numbers;
+mod spelled;
 mod tag_sample;
 mod tag_syntax;
 mod words;
@@ -125,10 +126,12 @@ impl Evidence<'_, '_> {
         }
         let sample = field.sample(words::SAMPLE);
         if !self.declares_types() {
-            if let Some(kind) = numbers::answers(field).or_else(|| numbers::vectors(field)) {
+            if let Some(kind) = numbers::answers(field, self.plain.yes_no[at].is_some())
+                .or_else(|| numbers::vectors(field))
+            {
                 return Ok(kind.into());
             }
-            if let Some(guess) = numbers::spelled_or_words(field, &sample)? {
+            if let Some(guess) = spelled::by_cells(field, &sample)? {
                 return Ok(guess);
             }
         }
@@ -141,8 +144,8 @@ impl Evidence<'_, '_> {
         if self.plain.columns[at].is_some() {
             return Ok(ColumnKind::number().into());
         }
-        numbers::answers(field)
-            .map_or_else(|| numbers::spelled(field, None), |kind| Ok(kind.into()))
+        numbers::answers(field, self.plain.yes_no[at].is_some())
+            .map_or_else(|| spelled::as_numbers(field, None), |kind| Ok(kind.into()))
     }
 
     /// A trained column's kind, with the spelling that this table shows.
@@ -152,7 +155,7 @@ impl Evidence<'_, '_> {
             ColumnKind::Number(style)
                 if self.plain.columns[at].is_none() && field.declared_codes().is_none() =>
             {
-                numbers::spelled(field, Some(style))
+                spelled::as_numbers(field, Some(style))
             }
             &ColumnKind::Date(order) => Ok(dates::in_order(field, order)),
             kind => Ok(kind.clone().into()),

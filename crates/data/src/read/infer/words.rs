@@ -75,7 +75,7 @@ pub(super) fn by_cells(field: &Field<'_>, sample: &[Cell<'_>]) -> ColumnKind {
     let unique = all_differ || distinct >= ENOUGH_ROWS && 10 * distinct >= 9 * filled;
     let varied =
         distinct > 100 || 2 * distinct > filled && (filled >= ENOUGH_ROWS || distinct == filled);
-    // The items of a list recur in other company, as words do.
+    // The items of a list recur in other lists, as words do in texts.
     let has_lists = sample.iter().any(|cell| matches!(cell, Cell::List(items) if items.len() > 1));
     if filled == 0 {
         ColumnKind::Unused(Unused::Empty)
