@@ -7,7 +7,7 @@ use mlc_io_arff::Shortest;
 use mlc_matrix::{Dense, Sparse};
 
 use crate::names::Names;
-use crate::typed_table::{Category, Named, TypedTable};
+use crate::typed_table::{Category, TypedTable, map_columns};
 use crate::{Dataset, Encoder, Error, Features};
 
 /// The columns of a data set that an [`Encoder`] reads, in its order and before it encodes them.
@@ -47,7 +47,7 @@ impl Encoder {
     /// Those of [`Self::encode`].
     pub fn inputs<'a>(&'a self, data: &'a Dataset) -> Result<InputTable<'a>, Error> {
         let schema = self.schema();
-        let (table, number_names) = (schema.align(data)?, schema.number_names().clone());
+        let (table, number_names) = (schema.align(data)?, schema.number_names());
         Ok(InputTable { encoder: self, table, number_names })
     }
 }
@@ -126,23 +126,23 @@ impl InputTable<'_> {
 }
 
 fn edited(table: &TypedTable, copies: &[(usize, Vec<Edit>)]) -> TypedTable {
-    let categories = each(&table.categories, |at, own| {
+    let categories = map_columns(&table.categories, |at, own| {
         let cells = copies.iter().map(|(row, edits)| {
             new_words(edits, Input::Category(at)).unwrap_or_else(|| own.cell(*row))
         });
         Category { declared: own.declared, ..Category::from_cells(cells) }
     });
-    let texts = each(&table.texts, |at, own| {
+    let texts = map_columns(&table.texts, |at, own| {
         let cells = copies.iter().map(|(row, edits)| (*row, new_words(edits, Input::Text(at))));
         cells.map(|(row, new)| new.unwrap_or_else(|| own.get(row))).collect()
     });
     let is_blank = |copy: usize, column| copies[copy].1.contains(&Edit::Blank(column));
-    let dates = each(&table.dates, |at, own| {
+    let dates = map_columns(&table.dates, |at, own| {
         let date =
             |copy| if is_blank(copy, Input::Date(at)) { f64::NAN } else { own[copies[copy].0] };
         (0..copies.len()).map(date).collect()
     });
-    let vectors = each(&table.vectors, |at, own| {
+    let vectors = map_columns(&table.vectors, |at, own| {
         let mut vectors = own.select_rows(&Vec::from_iter(copies.iter().map(|&(row, _)| row)));
         let blanks = (0..copies.len()).filter(|&copy| is_blank(copy, Input::Vector(at)));
         blanks.for_each(|copy| vectors.row_mut(copy).fill(f32::NAN));
@@ -155,14 +155,6 @@ fn edited(table: &TypedTable, copies: &[(usize, Vec<Edit>)]) -> TypedTable {
         dates,
         vectors,
     }
-}
-
-fn each<T>(columns: &[Named<T>], edit: impl Fn(usize, &T) -> T) -> Vec<Named<T>> {
-    let edited = |(at, Named { name, values }): (usize, &Named<T>)| Named {
-        name: name.clone(),
-        values: edit(at, values),
-    };
-    columns.iter().enumerate().map(edited).collect()
 }
 
 fn new_words(edits: &[Edit], column: Input) -> Option<&str> {

@@ -26,7 +26,7 @@ impl Dataset {
     /// predicted from the others that share its category, a word of its text, or a narrow range of
     /// its number. The only column of a data set is never named.
     pub fn leaking_column(&self, rows: &[usize]) -> Option<String> {
-        let table = self.typed_table();
+        let table = &self.table;
         let numbers = table.numbers.cols();
         let columns = numbers + table.categories.len() + table.texts.len() + table.vectors.len();
         if rows.len() < FEWEST_ROWS || columns < 2 {

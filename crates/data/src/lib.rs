@@ -28,10 +28,9 @@ mod typed_table;
 mod values;
 mod write;
 
-pub use copies::DisjointSets;
-
 pub use builder::DatasetBuilder;
 pub use column_group::ColumnGroup;
+pub use copies::DisjointSets;
 pub use dataset::Dataset;
 pub use encode::{
     Array, Block, BlockKind, BlockShape, Columns, Encoder, EncoderOptions, EncoderOutline,

@@ -41,7 +41,6 @@ pub struct Summary {
     pub id: Option<String>,
     /// How the columns were read.
     pub columns: Vec<ColumnGroup>,
-
     /// See [`Dataset::notes`].
     pub notes: Vec<Note>,
 }
@@ -66,7 +65,6 @@ impl Dataset {
             negative_rows: tagged.iter().filter(|&&row| labels.positives(row).is_empty()).count(),
             id: self.id_column().map(str::to_owned),
             columns: self.column_groups(),
-
             notes: self.notes().to_vec(),
         }
     }
@@ -104,7 +102,7 @@ impl Dataset {
         }
         groups.extend(ColumnGroup::by_kind(named.into_iter()));
         let schema = self.schema();
-        let tags = match (schema.tags.positions, schema.tag_separators()) {
+        let tags = match (schema.tags.positions, &schema.tags.separators[..]) {
             (Some(_), _) => "a 0 or a 1 for each label".to_owned(),
             (None, []) => "tags".to_owned(),
             (None, separators) => {

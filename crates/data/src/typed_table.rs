@@ -33,21 +33,23 @@ impl TypedTable {
     }
 
     pub(crate) fn select_rows(&self, rows: &[usize]) -> Self {
-        fn each<T>(columns: &[Named<T>], select: impl Fn(&T) -> T) -> Vec<Named<T>> {
-            let select = |Named { name, values }: &Named<T>| Named {
-                name: name.clone(),
-                values: select(values),
-            };
-            columns.iter().map(select).collect()
-        }
         Self {
             numbers: self.numbers.select_rows(rows),
-            categories: each(&self.categories, |category| category.select_rows(rows)),
-            texts: each(&self.texts, |texts| texts.select(rows)),
-            dates: each(&self.dates, |dates| pick(dates, rows)),
-            vectors: each(&self.vectors, |vectors| vectors.select_rows(rows)),
+            categories: map_columns(&self.categories, |_, category| category.select_rows(rows)),
+            texts: map_columns(&self.texts, |_, texts| texts.select(rows)),
+            dates: map_columns(&self.dates, |_, dates| pick(dates, rows)),
+            vectors: map_columns(&self.vectors, |_, vectors| vectors.select_rows(rows)),
         }
     }
+}
+
+/// The same columns with the values `f(position, values)`.
+pub(crate) fn map_columns<T>(columns: &[Named<T>], f: impl Fn(usize, &T) -> T) -> Vec<Named<T>> {
+    let map = |(at, Named { name, values }): (usize, &Named<T>)| Named {
+        name: name.clone(),
+        values: f(at, values),
+    };
+    columns.iter().enumerate().map(map).collect()
 }
 
 pub(crate) fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {

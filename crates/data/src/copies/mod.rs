@@ -5,8 +5,6 @@ mod edited;
 mod jittered;
 mod tokens;
 
-use std::borrow::Cow;
-
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -32,8 +30,8 @@ impl Dataset {
     /// few words or cells. Rows that chance would make equal, as in a table of a few categories, are
     /// not copies. Labels, ids and dates play no part. The cost is near linear in the rows.
     pub fn copies(&self) -> Vec<u32> {
-        let table = self.typed_table();
-        let digest = |row| (digest_words(&table, row), digest_numbers(&table, row));
+        let table = &*self.table;
+        let digest = |row| (digest_words(table, row), digest_numbers(table, row));
         let digests: Vec<_> = (0..table.rows()).into_par_iter().map(digest).collect();
 
         // From here on, each set of equal rows is looked at through its first.
@@ -51,15 +49,15 @@ impl Dataset {
 
         let ((tokens, edited), jittered) = rayon::join(
             || {
-                let tokens = Tokens::of(&table, &distinct);
+                let tokens = Tokens::of(table, &distinct);
                 let pairs = edited::pairs(&tokens);
                 (tokens, pairs)
             },
-            || jittered::pairs(&table, &distinct, |row| digests[row].0),
+            || jittered::pairs(table, &distinct, |row| digests[row].0),
         );
         let (mut near, mut sets) =
             (DisjointSets::new(distinct.len()), DisjointSets::new(self.rows()));
-        let mut is_copied = unlikely_repeats(&table, &distinct, &sizes, &tokens);
+        let mut is_copied = unlikely_repeats(table, &distinct, &sizes, &tokens);
         for (a, b) in edited.into_iter().chain(jittered) {
             if near.size(a) + near.size(b) <= MOST_NEAR_COPIES {
                 near.join(a, b);
@@ -73,10 +71,6 @@ impl Dataset {
             }
         }
         sets.numbers()
-    }
-
-    pub(crate) fn typed_table(&self) -> Cow<'_, TypedTable> {
-        self.schema().align(self).expect("a data set has the columns of its own schema")
     }
 }
 

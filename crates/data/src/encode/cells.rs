@@ -2,17 +2,16 @@
 
 use mlc_formats::Numbers;
 
-/// How a column's cells are read.
+/// The range that a column's cells are clipped to, and the value of its gaps.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reading {
+pub(super) struct Clip {
     pub(super) low: f64,
     pub(super) high: f64,
-    /// What a gap stands for.
     pub(super) gap: f64,
 }
 
-impl Reading {
-    pub(super) const PLAIN: Self =
+impl Clip {
+    pub(super) const NONE: Self =
         Self { low: f64::NEG_INFINITY, high: f64::INFINITY, gap: f64::NAN };
 
     #[inline]
@@ -28,7 +27,7 @@ pub(super) struct Cells<'a> {
     /// Two-valued columns as 0 and 1, and dates as days.
     pub(super) derived: &'a [Vec<f64>],
     /// One for each column before the markers, or none.
-    pub(super) readings: &'a [Reading],
+    pub(super) clips: &'a [Clip],
     /// The columns whose gaps are marked.
     pub(super) marked: &'a [u32],
 }
@@ -55,13 +54,13 @@ impl Cells<'_> {
                 self.get(row, self.marked[at - self.derived.len()] as usize).is_nan().into()
             }
         };
-        self.readings.get(col).map_or(value, |reading| reading.apply(value))
+        self.clips.get(col).map_or(value, |clip| clip.apply(value))
     }
 
     /// Calls `f` with the cells of `row` in order. Zeros may be left out.
     #[inline]
     pub(super) fn for_each_in_row(&self, row: usize, mut f: impl FnMut(usize, f64)) {
-        match self.readings {
+        match self.clips {
             [] => self.numbers.for_each_in_row(row, &mut f),
             all => self.numbers.for_each_in_row(row, |col, value| f(col, all[col].apply(value))),
         }

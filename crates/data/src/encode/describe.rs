@@ -76,6 +76,7 @@ pub(super) fn column_groups(plan: &Plan) -> Vec<ColumnGroup> {
         .collect()
 }
 
+/// A note for each category in which `table` has values that `plan` does not know.
 pub(super) fn unseen_values(plan: &Plan, table: &TypedTable) -> Vec<Note> {
     let columns = plan.categories.iter().zip(&table.categories);
     let notes = columns.filter_map(|(levels, column)| {

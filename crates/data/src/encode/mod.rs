@@ -12,6 +12,7 @@ mod features;
 mod lexicon;
 mod mentions;
 mod numeric;
+mod outliers;
 mod plan;
 mod scaling;
 mod support;
@@ -20,7 +21,6 @@ mod tf_idf;
 mod tokens;
 mod vectors;
 mod version_1;
-mod wild;
 mod words;
 
 use std::path::Path;
@@ -32,7 +32,7 @@ use self::plan::Plan;
 use self::version_1::PlanV1;
 use crate::schema::Schema;
 use crate::typed_table::TypedTable;
-use crate::{ColumnGroup, Dataset, Error, Note, ReadOptions};
+use crate::{ColumnGroup, Dataset, Error, ReadOptions};
 
 pub use self::arrays::Array;
 pub(crate) use self::category::merged_levels;
@@ -47,7 +47,7 @@ pub(crate) use self::tokens::is_unspaced;
 /// - Numbers, two-valued columns and dates form one dense block, in which columns other than 0/1
 ///   are standardised. If under a quarter of their cells are non-zero they stay sparse instead, and
 ///   are divided down to at most 1; any measurements among them, such as a year, still get a dense
-///   block. A gap takes the mean and sets a feature of its own. Wild values are held to the range
+///   block. A gap takes the mean and sets a feature of its own. Outliers are clipped to the range
 ///   of the rest.
 /// - Other categories are one-hot, and so are a date's month and weekday. A value that training
 ///   never saw sets no feature.
@@ -92,8 +92,7 @@ impl Encoder {
         if data.rows() == 0 {
             return Err(Error::Invalid("there are no rows to learn from".to_owned()));
         }
-        let table = data.schema().align(data)?;
-        let encoder = Self(Plan::fit(data.schema(), &table, options)?);
+        let encoder = Self(Plan::fit(data.schema(), &data.table, options)?);
         if encoder.shape().blocks.is_empty() {
             let unused: String =
                 encoder.describe().iter().map(|group| format!(" ({group})")).collect();
@@ -131,15 +130,15 @@ impl Encoder {
         embedder: Option<&Embedder>,
         cancel: &(dyn Fn() -> bool + Sync),
     ) -> Result<(Self, Features), Error> {
-        let (Self(mut plan), table) = (Self::fit_with(data, options)?, data.schema().align(data)?);
+        let Self(mut plan) = Self::fit_with(data, options)?;
         let (poolings, names): (&[_], _) = match options.poolings {
             true => (&[Pooling::Mean, Pooling::Layers, Pooling::Max], data.label_names()),
             false => (&[Pooling::Mean], &[][..]),
         };
-        let fit = |embedder| Embedding::fit(&table, embedder, poolings, names, cancel);
+        let fit = |embedder| Embedding::fit(&data.table, embedder, poolings, names, cancel);
         let (embedding, embedded) = embedder.map(fit).transpose()?.unzip();
         plan.embedding = embedding;
-        let features = plan.encode(&table, embedded)?;
+        let features = plan.encode(&data.table, embedded)?;
         Ok((Self(plan), features))
     }
 
@@ -165,19 +164,8 @@ impl Encoder {
     /// As [`Dataset::read`], and also if a column that training used is absent.
     pub fn read(&self, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset, Error> {
         let mut data = self.schema().read(path, options)?;
-        data.add_notes(self.unseen_values(&data)?);
+        data.add_notes(describe::unseen_values(&self.0, &data.table));
         Ok(data)
-    }
-
-    /// A note for each category in which `data` has values that this encoder does not know.
-    ///
-    /// # Errors
-    /// Those of [`Self::encode`].
-    pub fn unseen_values(&self, data: &Dataset) -> Result<Vec<Note>, Error> {
-        if self.0.categories.is_empty() {
-            return Ok(Vec::new());
-        }
-        Ok(describe::unseen_values(&self.0, &*self.schema().align(data)?))
     }
 
     /// What each column of the training data was taken for.

@@ -1,4 +1,4 @@
-//! Numeric columns before they are scaled: taming wild values, and keeping what a gap says.
+//! Numeric columns before they are scaled: clipping outliers, and keeping what a gap says.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -8,10 +8,10 @@ use mlc_formats::Numbers;
 use serde::{Deserialize, Serialize};
 
 use super::arrays::Visit;
-use super::cells::{Cells, Reading, Totals};
+use super::cells::{Cells, Clip, Totals};
 use super::lexicon::Derived;
+use super::outliers::{self, Limit};
 use super::scaling::{Overflow, Scaling};
-use super::wild::{self, Wild};
 
 /// Up to this many columns all go to trees, even if they are sparse.
 const NARROW: usize = 256;
@@ -30,20 +30,12 @@ pub(super) struct NumericEncoder {
     pub(super) marked: Vec<u32>,
     pub(super) scaling: Scaling,
     #[serde(skip)]
-    readings: Derived<Vec<Reading>>,
+    clips: Derived<Vec<Clip>>,
 }
 
-/// The range that a column's values are held within.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Limit {
-    col: usize,
-    low: Option<f64>,
-    high: Option<f64>,
-}
-
-/// The training rows that had wild values.
+/// The training rows that had outliers.
 #[derive(Default)]
-pub(super) struct WildRows {
+pub(super) struct OutlierRows {
     pub(super) rows: Vec<usize>,
     /// A column in which the first of them has one.
     pub(super) col: usize,
@@ -53,7 +45,7 @@ impl NumericEncoder {
     /// Scaling alone.
     pub(super) fn new(inputs: usize, scaling: Scaling) -> Self {
         let (limits, ticks, marked) = Default::default();
-        Self { inputs, limits, ticks, marked, scaling, readings: Derived::default() }
+        Self { inputs, limits, ticks, marked, scaling, clips: Derived::default() }
     }
 
     /// The last `dates` of `derived` are days.
@@ -61,21 +53,20 @@ impl NumericEncoder {
         numbers: &Numbers,
         derived: &[Vec<f64>],
         dates: usize,
-    ) -> Result<(Self, WildRows), Overflow> {
-        let plain = Cells { numbers, derived, readings: &[], marked: &[] };
+    ) -> Result<(Self, OutlierRows), Overflow> {
+        let plain = Cells { numbers, derived, clips: &[], marked: &[] };
         let mut totals = Totals::of(plain);
-        let wild = wild::find(plain, &totals);
-        let wild_rows = rows_beyond(plain, &wild);
+        let limits = outliers::find(plain, &totals);
+        let outlier_rows = rows_beyond(plain, &limits);
 
         let mut encoder = Self::new(plain.inputs(), Scaling::default());
-        encoder.limits =
-            wild.iter().map(|&Wild { col, low, high }| Limit { col, low, high }).collect();
+        encoder.limits = limits;
         // New rows are nearly always later than all of these, and a trend must not run on for ever.
         for (col, days) in (numbers.cols()..).zip(derived).skip(derived.len() - dates) {
             let known = days.iter().copied().filter(|day| !day.is_nan());
             if let Some((first, last)) = known.clone().reduce(f64::min).zip(known.reduce(f64::max))
             {
-                let (low, high) = wild::widened(first, last);
+                let (low, high) = outliers::widened(first, last);
                 encoder.limits.push(Limit { col, low: Some(low), high: Some(high) });
             }
         }
@@ -88,11 +79,11 @@ impl NumericEncoder {
         encoder.marked = encoder.gap_patterns(plain, &totals);
 
         let cells = encoder.cells(numbers, derived);
-        if !cells.readings.is_empty() || !cells.marked.is_empty() {
+        if !cells.clips.is_empty() || !cells.marked.is_empty() {
             totals = Totals::of(cells);
         }
         encoder.scaling = Scaling::fit(&totals, cells.rows(), cells.inputs())?;
-        Ok((encoder, wild_rows))
+        Ok((encoder, outlier_rows))
     }
 
     /// The columns with gaps in several rows, and of those with gaps in the same rows the first.
@@ -121,18 +112,18 @@ impl NumericEncoder {
 
     /// `numbers` and `derived` must have [`Self::inputs`] columns between them.
     pub(super) fn cells<'a>(&'a self, numbers: &'a Numbers, derived: &'a [Vec<f64>]) -> Cells<'a> {
-        let readings = self.readings.get(|| {
+        let clips = self.clips.get(|| {
             let plain = self.limits.is_empty() && self.ticks.is_empty();
-            let mut readings = vec![Reading::PLAIN; if plain { 0 } else { self.inputs }];
+            let mut clips = vec![Clip::NONE; if plain { 0 } else { self.inputs }];
             for &Limit { col, low, high } in &self.limits {
-                let reading = &mut readings[col];
-                reading.low = low.map_or(reading.low, |low| low.max(reading.low));
-                reading.high = high.map_or(reading.high, |high| high.min(reading.high));
+                let clip = &mut clips[col];
+                clip.low = low.map_or(clip.low, |low| low.max(clip.low));
+                clip.high = high.map_or(clip.high, |high| high.min(clip.high));
             }
-            self.ticks.iter().for_each(|&col| readings[col as usize].gap = 0.0);
-            readings
+            self.ticks.iter().for_each(|&col| clips[col as usize].gap = 0.0);
+            clips
         });
-        Cells { numbers, derived, readings, marked: &self.marked }
+        Cells { numbers, derived, clips, marked: &self.marked }
     }
 
     /// The number of features in the dense and the sparse block.
@@ -164,12 +155,12 @@ impl NumericEncoder {
     }
 }
 
-fn rows_beyond(cells: Cells<'_>, wild: &[Wild]) -> WildRows {
-    let mut found = WildRows::default();
-    for row in (0..cells.rows()).take_while(|_| !wild.is_empty()) {
+fn rows_beyond(cells: Cells<'_>, limits: &[Limit]) -> OutlierRows {
+    let mut found = OutlierRows::default();
+    for row in (0..cells.rows()).take_while(|_| !limits.is_empty()) {
         cells.for_each_in_row(row, |col, value| {
-            if let Ok(at) = wild.binary_search_by_key(&col, |wild| wild.col)
-                && let Wild { low, high, .. } = wild[at]
+            if let Ok(at) = limits.binary_search_by_key(&col, |limit| limit.col)
+                && let Limit { low, high, .. } = limits[at]
                 && (low.is_some_and(|low| value < low) || high.is_some_and(|high| value > high))
                 && found.rows.last() != Some(&row)
             {

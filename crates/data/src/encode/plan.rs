@@ -9,7 +9,7 @@ use super::cells::Cells;
 use super::dates;
 use super::embedding::{Embedded, Embedding};
 use super::features::{Block, BlockKind, BlockShape, Columns, EncoderOptions, Features, Shape};
-use super::numeric::{NumericEncoder, WildRows};
+use super::numeric::{NumericEncoder, OutlierRows};
 use super::scaling::{Overflow, Scaling};
 use super::support::Support;
 use super::text::TextEncoder;
@@ -56,10 +56,10 @@ impl Plan {
             notes: Vec::new(),
         };
         let (derived, _) = plan.derive_columns(table);
-        let (numeric, wild) = NumericEncoder::fit(&table.numbers, &derived, plan.dates.len())
+        let (numeric, outliers) = NumericEncoder::fit(&table.numbers, &derived, plan.dates.len())
             .map_err(|overflow| plan.too_large(overflow))?;
         plan.numeric = numeric;
-        plan.notes.extend(plan.note_on(&wild));
+        plan.notes.extend(plan.note_on(&outliers));
         Ok(plan)
     }
 
@@ -235,7 +235,7 @@ impl Plan {
         Error::Invalid(format!("column `{name}` holds a number too large to compute with"))
     }
 
-    fn note_on(&self, WildRows { rows, col }: &WildRows) -> Option<String> {
+    fn note_on(&self, OutlierRows { rows, col }: &OutlierRows) -> Option<String> {
         let (first, name) =
             (rows.first()? + 1, self.numeric_name(&self.schema.number_names(), *col));
         let others = match rows.len() - 1 {

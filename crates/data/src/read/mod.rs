@@ -22,7 +22,6 @@ use mlc_formats::{Table, counted};
 use crate::dataset::Dataset;
 use crate::error::{Error, Fault};
 use crate::hint::Note;
-
 use crate::options::ReadOptions;
 use crate::schema::Schema;
 

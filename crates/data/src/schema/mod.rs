@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::column_group::ColumnGroup;
 use crate::names::Names;
 
-pub use self::column::Untagged;
-pub use self::column::{Column, ColumnKind, DateOrder, Decimal, NumberStyle, Unused};
+pub use self::column::{Column, ColumnKind, DateOrder, Decimal, NumberStyle, Untagged, Unused};
 pub(crate) use self::column::{TagSyntax, is_default};
 pub(crate) use self::v1::{LayoutV1, SchemaV1, UnusedV1};
 
@@ -48,11 +47,6 @@ impl Schema {
     /// The name of each label.
     pub fn label_names(&self) -> &[String] {
         &self.labels
-    }
-
-    /// What separates the tags in a cell that is not a list. It is empty if nothing does.
-    pub fn tag_separators(&self) -> &[String] {
-        &self.tags.separators
     }
 
     /// What a row with no positive label means, if the options said so.

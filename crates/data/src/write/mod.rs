@@ -44,10 +44,7 @@ impl Dataset {
     }
 
     /// The data as a table that `format` can hold, and notes on what it leaves out or renames.
-    ///
-    /// # Errors
-    /// [`Error::Unwritable`] if there is no such table.
-    pub fn to_table(&self, format: Format) -> Result<(Table, Vec<Note>), Error> {
+    fn to_table(&self, format: Format) -> Result<(Table, Vec<Note>), Error> {
         let mut notes = Vec::new();
         let table = match format {
             Format::Libsvm | Format::Xc => libsvm::table(self, format, &mut notes)?,

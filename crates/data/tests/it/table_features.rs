@@ -1,4 +1,4 @@
-//! Wild values, gaps, rows with nothing known, and what an encoder gives away.
+//! Outliers, gaps, rows with nothing known, and what an encoder gives away.
 
 use mlc_data::{Array, BlockKind, Dataset, Encoder, EncoderOptions};
 use mlc_matrix::Dense;
@@ -24,11 +24,11 @@ fn full_encoder(data: &Dataset) -> Encoder {
 }
 
 #[test]
-fn a_wild_row_is_named_and_moves_no_other() {
+fn an_outlier_is_named_and_moves_no_other() {
     let rows = || (0..200).map(|row| format!("{},{}", 2000.0 + uniform(row), row % 2));
     let clean = cells(&encoded(&sheet("x,flag", rows(), "--tags tags")).joined());
-    for wild in ["999999,999999", "-1e30,-999"] {
-        let data = sheet("x,flag", rows().chain([wild.to_owned()]), "--tags tags");
+    for outlier in ["999999,999999", "-1e30,-999"] {
+        let data = sheet("x,flag", rows().chain([outlier.to_owned()]), "--tags tags");
         let found = cells(&encoded(&data).joined()).concat();
         assert!(clean.concat().iter().zip(&found).all(|(a, b)| (a - b).abs() < 0.05));
         assert!(found.iter().all(|value| value.abs() < 3.0));
@@ -37,7 +37,7 @@ fn a_wild_row_is_named_and_moves_no_other() {
 }
 
 #[test]
-fn a_long_tail_is_not_wild() {
+fn a_long_tail_has_no_outliers() {
     let pareto = (0..200).map(|row| (1.0 / uniform(row)).to_string());
     assert!(Encoder::fit(&sheet("x", pareto, "--tags tags")).unwrap().notes().is_empty());
 }

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use super::identity::{EmbedderIdentity, EmbedderProgress, Watcher};
 use super::pretrained::{Pretrained, Vectors};
-use super::terms::{EmbedderIdentity, EmbedderProgress, Watcher};
 use crate::typed_table::TypedTable;
 use crate::{Dataset, Error, Hint, Note, OptionName};
 
@@ -57,7 +57,7 @@ impl Embedder {
     ) -> Result<Self, Error> {
         let mut texts = Vec::new();
         for data in data {
-            texts.extend(row_texts(&*data.schema().align(data)?)?);
+            texts.extend(row_texts(&data.table)?);
         }
         let (embedder, _, vectors) = self.settled(&texts, cancel)?;
         let rows = texts.into_iter().zip(0..).collect();

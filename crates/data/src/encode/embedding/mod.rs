@@ -1,9 +1,9 @@
 //! Features from a pretrained sentence encoder, for each row's text columns together.
 
 mod embedder;
+mod identity;
 #[cfg_attr(not(feature = "embed"), path = "unavailable.rs")]
 mod pretrained;
-mod terms;
 
 use mlc_matrix::{Dense, Rows, simd};
 use rayon::prelude::*;
@@ -19,7 +19,7 @@ use crate::Error;
 use crate::typed_table::TypedTable;
 
 pub use self::embedder::Embedder;
-pub use self::terms::{EmbedderIdentity, EmbedderProgress};
+pub use self::identity::{EmbedderIdentity, EmbedderProgress};
 
 /// The cosines are dense, so with more labels than this their names are left out.
 const MOST_NAMES: usize = 4096;

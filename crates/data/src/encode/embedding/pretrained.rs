@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use mlc_embed::{Cache, Identity, Options, Progress, Source};
 use mlc_matrix::Dense;
 
-use super::terms::{EmbedderIdentity, EmbedderProgress, Watcher};
+use super::identity::{EmbedderIdentity, EmbedderProgress, Watcher};
 use crate::encode::features::Pooling;
 use crate::{Error, Hint, Note, OptionName};
 

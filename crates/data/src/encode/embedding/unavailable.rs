@@ -2,7 +2,7 @@
 
 use mlc_matrix::Dense;
 
-use super::terms::{EmbedderIdentity, Watcher};
+use super::identity::{EmbedderIdentity, Watcher};
 use crate::Error;
 use crate::encode::features::Pooling;
 

@@ -1,4 +1,4 @@
-//! What is said of sentence encoders, whether or not this build can run one.
+//! A sentence encoder's identity and progress, whether or not this build can run one.
 
 use std::fmt;
 
