@@ -36,9 +36,9 @@ pub(crate) fn fold(text: &str) -> String {
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-/// Like [`fold`], and also without spaces, `_` and `-`.
+/// Like [`fold`], and also without spaces, `_`, `-` and square brackets.
 pub(crate) fn fold_loosely(name: &str) -> String {
-    fold(name).replace([' ', '_', '-'], "")
+    fold(name).replace([' ', '_', '-', '[', ']'], "")
 }
 
 #[inline]

@@ -169,3 +169,11 @@ fn lettered_tags_are_not_taken_for_typos() {
     let cells = ["vitamin A", "vitamin A", "vitamin A", "vitamin A;vitamin B"];
     assert!(read(file(&cells), "--tags tags").notes().is_empty());
 }
+
+#[test]
+fn a_tag_in_brackets_is_one_label_alone_and_among_others() {
+    let file = "x,tags\n1,[WIP]\n2,[WIP];bug\n3,bug;[WIP]\n4,bug\n";
+    let data = Dataset::parse(file.as_bytes(), "a.csv", &ReadOptions::with_tags("tags")).unwrap();
+    assert_eq!(data.label_names(), ["bug", "[WIP]"]);
+    assert_eq!(data.labels().counts()[1].yes, 3);
+}

@@ -34,14 +34,19 @@ pub(in crate::read) fn read_tags(
     let lists = parts.into_iter().reduce(TagLists::above).unwrap_or_default();
 
     let mut spellings = HashMap::<String, Vec<&str>>::default();
-    known.iter().for_each(|name| spellings.entry(fold(name)).or_default().push(name));
+    known.iter().for_each(|name| spellings.entry(tag_key(name)).or_default().push(name));
     let distinct: HashSet<&str> =
         spellings.into_values().filter(|same| same.len() > 1).flatten().collect();
     // No folded name has a line break, so the two kinds of key cannot meet.
     let (names, labels) = lists
-        .into_labels(|tag| if distinct.contains(tag) { format!("{tag}\n") } else { fold(tag) });
+        .into_labels(|tag| if distinct.contains(tag) { format!("{tag}\n") } else { tag_key(tag) });
     limits::check("labels", names.len(), limits::LABELS)?;
     Ok((names, labels))
+}
+
+/// Alone in its cell, `[WIP]` reads as a list of `WIP`, and must meet the `[WIP]` of `[WIP];bug`.
+fn tag_key(tag: &str) -> String {
+    fold(tag.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(tag))
 }
 
 fn by_name(
