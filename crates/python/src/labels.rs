@@ -31,9 +31,9 @@ impl Labels {
         Self { names: data.label_names().to_vec(), cells: data.labels().clone() }
     }
 
-    fn tag_list<'py>(&self, names: &[Object<'py>], row: usize) -> Option<Vec<Object<'py>>> {
-        let tags = self.cells.positives(row).iter().map(|&label| names[label as usize].clone());
-        self.cells.is_labelled(row).then(|| tags.collect())
+    fn tag_list<'py>(&self, names: &Object<'py>, row: usize) -> PyResult<Option<Vec<Object<'py>>>> {
+        let tags = self.cells.positives(row).iter().map(|&label| names.get_item(label));
+        self.cells.is_labelled(row).then(|| tags.collect()).transpose()
     }
 }
 
@@ -87,11 +87,11 @@ impl Labels {
     }
 
     /// Each row's positives, as elements of `names`, or `None` if nothing is known of it.
-    fn lists<'py>(&self, names: Vec<Object<'py>>) -> Result<Vec<Option<Vec<Object<'py>>>>> {
-        if names.len() != self.cells.cols() {
+    fn lists<'py>(&self, names: &Object<'py>) -> Result<Vec<Option<Vec<Object<'py>>>>> {
+        if names.len()? != self.cells.cols() {
             return Err(invalid("there must be a name for each label"));
         }
-        Ok((0..self.cells.rows()).map(|row| self.tag_list(&names, row)).collect())
+        Ok((0..self.cells.rows()).map(|row| self.tag_list(names, row)).collect::<PyResult<_>>()?)
     }
 
     fn has_unknown(&self) -> bool {

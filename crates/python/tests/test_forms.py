@@ -73,6 +73,7 @@ def test_candidates_come_as_a_sparse_matrix(tickets: Any) -> None:
     model = MultiLabelClassifier("label-tree", settings={"candidates": 2}).fit(frame, [None, *tags[1:]])
     chances = model.predict_proba(frame)
     assert chances.shape == (150, 3) and chances.nnz == 300
+    assert model.held_out_scores_ is not None
     assert model.held_out_scores_.indptr[:3].tolist() == [0, 0, 2]
     listed, full = (
         evaluate(tags, model.predict(frame), given, classes=model.classes_)

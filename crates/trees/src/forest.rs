@@ -8,6 +8,8 @@ use crate::tree::Tree;
 
 /// Rows that pass through the trees together. Their bins stay in the fastest cache.
 const BLOCK: usize = 512;
+/// Fewer rows pass through a tree faster one by one.
+const LEAST_TOGETHER: usize = 8;
 
 /// A sum of trees for each label, on bins that all labels share.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,8 +58,14 @@ impl Forest {
             for (label, trees) in self.trees.iter().enumerate() {
                 margins.fill(0.0);
                 for tree in trees {
-                    tree.route(|column| &bins[column], &mut leaves);
-                    tree.add(&leaves, &mut margins);
+                    if rows.len() < LEAST_TOGETHER {
+                        for (row, margin) in margins.iter_mut().enumerate() {
+                            *margin += tree.value(|column| bins[column][row]);
+                        }
+                    } else {
+                        tree.route(|column| &bins[column], &mut leaves);
+                        tree.add(&leaves, &mut margins);
+                    }
                 }
                 let cells = scores[label..].iter_mut().step_by(labels);
                 cells.zip(&margins).for_each(|(score, &margin)| *score = margin);

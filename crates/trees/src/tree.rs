@@ -62,6 +62,17 @@ impl Tree {
         }
     }
 
+    /// The value of one row's leaf, given its bin in each column.
+    pub(crate) fn value(&self, bin: impl Fn(usize) -> u8) -> f32 {
+        let mut leaf = 0;
+        for (branch, new) in self.branches.iter().zip(1..=u8::MAX) {
+            if branch.leaf == leaf && branch.test.moves(bin(branch.column as usize)) {
+                leaf = new;
+            }
+        }
+        self.values[usize::from(leaf)]
+    }
+
     /// Adds the value of each row's leaf to its margin.
     pub(crate) fn add(&self, leaves: &[u8], margins: &mut [f32]) {
         let mut values = [0.0; 256];

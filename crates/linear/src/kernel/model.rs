@@ -27,7 +27,8 @@ impl KernelModel {
     /// # Panics
     /// If the queries' parts have other widths than the centres', or the fields disagree in shape.
     pub fn predict(&self, queries: &Points) -> Dense {
-        let (distances, outputs) = (Distances::to(&self.centres), self.intercepts.len());
+        let (distances, outputs) =
+            (Distances::to(&self.centres, queries.rows()), self.intercepts.len());
         let mut out = Dense::from_fn(queries.rows(), outputs, |_, output| self.intercepts[output]);
         for_each_band(&mut out, |rows, out, buffer| {
             buffer.resize(out.len(), 0.0);

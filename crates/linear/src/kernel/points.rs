@@ -43,7 +43,7 @@ impl Points {
     /// The squared distance of each point to each of `targets`, which have the same parts.
     pub fn squared_distances(&self, targets: &Self) -> Dense {
         let (distances, mut out) =
-            (Distances::to(targets), Dense::zeros(self.rows(), targets.rows()));
+            (Distances::to(targets, self.rows()), Dense::zeros(self.rows(), targets.rows()));
         for_each_band(&mut out, |rows, cells, _| distances.from(self, rows, cells));
         out
     }
@@ -75,8 +75,8 @@ pub(super) struct Distances<'a> {
 }
 
 impl<'a> Distances<'a> {
-    pub(super) fn to(targets: &'a Points) -> Self {
-        let parts = targets.parts.iter().map(Dots::with).collect();
+    pub(super) fn to(targets: &'a Points, queries: usize) -> Self {
+        let parts = targets.parts.iter().map(|part| Dots::for_queries(part, queries)).collect();
         Self { parts, squared_norms: &targets.squared_norms }
     }
 

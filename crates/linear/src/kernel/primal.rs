@@ -52,7 +52,7 @@ impl Basis {
     }
 
     fn compute(&self, points: &Points, rows: Range<usize>) -> Dense {
-        let (distances, count) = (Distances::to(&self.centres), self.means.len());
+        let (distances, count) = (Distances::to(&self.centres, rows.len()), self.means.len());
         let mut features = Dense::zeros(rows.len(), self.width());
         for_each_band(&mut features, |band, cells, similarities| {
             let band = rows.start + band.start..rows.start + band.end;

@@ -45,7 +45,7 @@ impl Kernel {
 
     /// The similarity of every query to every target.
     pub(super) fn between(self, queries: &Points, targets: &Points) -> Dense {
-        let distances = Distances::to(targets);
+        let distances = Distances::to(targets, queries.rows());
         let mut similarities = Dense::zeros(queries.rows(), targets.rows());
         for_each_band(&mut similarities, |rows, cells, _| {
             distances.from(queries, rows, cells);

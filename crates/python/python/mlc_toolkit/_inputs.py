@@ -77,8 +77,9 @@ class Rows:
             return Rows("frame", X, names)
         if (texts := _texts(X, least)) is not None:
             return Rows("texts", texts)
-        is_plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in (np.float32, np.float64)
-        if not is_plain:
+        # scikit-learn's check takes longer than predicting a row.
+        is_plain = type(X) in (np.ndarray, sparse.csr_array, sparse.csr_matrix) and X.ndim == 2
+        if not (is_plain and all(X.shape) and X.dtype in (np.float32, np.float64)):
             X = check_array(
                 X,
                 accept_sparse="csr",
@@ -134,7 +135,9 @@ def column_names(frame: Any) -> list[str] | None:
 def to_list(values: Any) -> list[Any]:
     """The cells of a list, array or series, with None for a missing one."""
     if is_pandas(values, "Series"):
-        return list(values.astype(object).where(values.notna(), None))
+        cells = np.array(values.array, dtype=object)
+        cells[sys.modules["pandas"].isna(cells)] = None
+        return list(cells.tolist())
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(values, method):
             values = getattr(values, method)()

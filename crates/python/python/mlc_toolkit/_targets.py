@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from typing import Any, Literal
 
@@ -32,12 +33,16 @@ class Form:
             return Form("dense", np.arange(len(names)))
         return Form("tags", np.array(names, dtype=object))
 
+    @cached_property
+    def names(self) -> list[Any]:
+        return list(self.classes.tolist())
+
     def write(self, labels: _native.Labels, like: Any = None) -> Any:
         """`labels` in this form. A pandas frame takes the index of `like`."""
         if self.kind == "tags":
-            return labels.lists(self.classes.tolist())
+            return labels.lists(self.names)
         if self.kind == "classes":
-            return [row[0] if row else None for row in labels.lists(self.classes.tolist())]
+            return [row[0] if row else None for row in labels.lists(self.names)]
         if self.kind == "sparse" and not labels.has_unknown():
             rows = [row or [] for row in labels.lists(range(len(self.classes)))]
             cols, ends = [col for row in rows for col in row], np.cumsum([0, *map(len, rows)])
