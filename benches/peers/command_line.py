@@ -51,6 +51,8 @@ def commands(bench: Bench, names: Sequence[str]) -> None:
             ["evaluate", model, test],
             ["score", test, predictions],
             ["suggest", train],
+            ["suggest", train, "--wrong"],
+            ["tag", train, "-o", folder / "tagged.csv"],
             ["correlate", train],
             ["compare", train, "--methods", "br,ml-knn", "--repeats", 2],
             ["split", train, "--out", folder / "split"],

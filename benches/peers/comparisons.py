@@ -182,3 +182,4 @@ def python(bench: Bench, names: Sequence[str]) -> None:
         for rows in (1, 10_000):
             ours, peer = (bench.peer(f"package.{side}", name, rows) for side in ("ours", "scikit_learn"))
             compare(f"{name}, predict {rows:,}", ours, [("TF-IDF and logistic regression", peer, 2)])
+    compare("500,000 × 200, taking X", bench.peer("package.copies", ""), [])

@@ -1,5 +1,8 @@
 """mlc's Python package, and the scikit-learn pipeline that it would replace."""
 
+import resource
+import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +30,19 @@ def fit(folder: Path) -> Outcome:
         )
 
     return Outcome(best_time(train)[0], "")
+
+
+def copies(_: Path) -> Outcome:
+    """Handing a matrix to Rust, and how many times its size the process then grows by."""
+    import numpy as np
+    from mlc_toolkit._inputs import Rows
+    from mlc_toolkit._options import Reading
+
+    x = np.random.default_rng(0).random((500_000, 200), dtype=np.float32)
+    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.perf_counter()
+    Rows.of(x).data(Reading(), 0)
+    seconds, growth = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+    return Outcome(seconds, f"{growth * (1 if sys.platform == 'darwin' else 1024) / x.nbytes:.2f} copies")
 
 
 def answer(model: Estimator, folder: Path, rows: float) -> Outcome:

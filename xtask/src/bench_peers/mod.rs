@@ -16,9 +16,9 @@ use crate::workspace;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The suites to run [default: all]: arff, libsvm, csv, tfidf, embed, fine-tuning, similarity,
-    /// lbfgs, metrics, ucefl, ml-knn, logistic, kcefl, trees, label-tree, python, latency,
-    /// commands, methods, shapes
+    /// The suites to run [default: all]: arff, libsvm, csv, parquet, workbook, tfidf, embed,
+    /// fine-tuning, similarity, lbfgs, metrics, ucefl, ml-knn, logistic, kcefl, trees, label-tree,
+    /// python, latency, commands, methods, shapes
     #[arg(long, value_delimiter = ',', value_name = "SUITES")]
     only: Vec<String>,
     /// Inputs in place of each suite's own: public sets, or the generated tiny, many-features,
