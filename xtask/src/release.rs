@@ -1,5 +1,6 @@
 //! Uses the last commit as a stranger would: installs it, packages it and depends on it.
 
+use std::collections::BTreeMap;
 use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsStr;
 use std::fs;
@@ -87,8 +88,6 @@ struct Package {
 struct Dependency {
     name: String,
     req: String,
-    /// `None` for a normal dependency.
-    kind: Option<String>,
     path: Option<PathBuf>,
 }
 
@@ -237,12 +236,13 @@ impl Release {
         Ok(())
     }
 
-    /// Depends on the library, and on those of its own dependencies that `sources` name.
+    /// Depends on the library, and on those of its own dependencies, or its examples', that `sources` name.
     fn manifest(&self, project: &str, library: &Package, sources: &str) -> String {
         let by_git = |name: &str| format!("{name} = {{ git = '{}' }}\n", self.url());
         let mut dependencies = by_git(&library.name);
-        for Dependency { name, req, kind, path } in &library.dependencies {
-            if kind.is_none() && sources.contains(&format!("{}::", name.replace('-', "_"))) {
+        let by_name = BTreeMap::from_iter(library.dependencies.iter().map(|own| (&own.name, own)));
+        for Dependency { name, req, path } in by_name.into_values() {
+            if sources.contains(&format!("{}::", name.replace('-', "_"))) {
                 dependencies +=
                     &if path.is_some() { by_git(name) } else { format!("{name} = '{req}'\n") };
             }
