@@ -242,7 +242,7 @@ impl Release {
         let mut dependencies = by_git(&library.name);
         let by_name = BTreeMap::from_iter(library.dependencies.iter().map(|own| (&own.name, own)));
         for Dependency { name, req, path } in by_name.into_values() {
-            if sources.contains(&format!("{}::", name.replace('-', "_"))) {
+            if *name != library.name && sources.contains(&format!("{}::", name.replace('-', "_"))) {
                 dependencies +=
                     &if path.is_some() { by_git(name) } else { format!("{name} = '{req}'\n") };
             }
