@@ -22,12 +22,11 @@ def load(folder: Path) -> tuple[list[str], Any]:
 
 def fit(folder: Path) -> Outcome:
     """All that `mlc train` does."""
-    import mlc_toolkit
+    # By name, because the package imports scikit-learn when they are first used.
+    from mlc_toolkit import MultiLabelClassifier, read
 
     def train() -> None:
-        mlc_toolkit.MultiLabelClassifier().fit(mlc_toolkit.read(folder / "train.arff")).save(
-            folder / "py.mlc"
-        )
+        MultiLabelClassifier().fit(read(folder / "train.arff")).save(folder / "py.mlc")
 
     return Outcome(best_time(train)[0], "")
 
