@@ -119,7 +119,7 @@ def ucefl(bench: Bench, names: Sequence[str]) -> None:
     """A whole `mlc train --method ucefl` against the training alone, both at 5 × 30 iterations."""
     comparison_header()
     for name in names:
-        target, peers = 3 if is_sparse(bench, name) else 2, []
+        target, peers = 5 if is_sparse(bench, name) else 3, []
         for title, function in [("NumPy", "ucefl.numpy"), ("PyTorch", "ucefl_torch.pytorch")]:
             peers.append((f"{title}, dense", bench.peer(function, name, 0), target))
             if is_sparse(bench, name):
