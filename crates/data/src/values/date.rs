@@ -95,8 +95,8 @@ impl DateReading {
                 None => unknown_words += 1,
             }
         }
-        let (before, time, after) = split_time(cell)?;
-        let numbers: Vec<&str> = digit_runs(before).chain(digit_runs(after)).collect();
+        let Parts { before, time, offset, after } = split_time(cell)?;
+        let numbers: Vec<&str> = [before].into_iter().chain(after).flat_map(digit_runs).collect();
         // One unknown word beside a date and its time may be a zone, or a weekday in another language.
         if unknown_words > usize::from(numbers.len() > 1 && (time.is_some() || month.is_some())) {
             return None;
@@ -105,7 +105,7 @@ impl DateReading {
         let is_marked = matches!(mark, Some('-' | '/' | '.' | '年' | '년'));
         let date = |year: &str, month: i8, day: &str| {
             let date = Date::new(full_year(year)?, month, small(day)?).ok()?;
-            Some(seconds(date.to_datetime(time.unwrap_or_default())))
+            Some(seconds(date.to_datetime(time.unwrap_or_default())) - offset)
         };
         let certain = |date: Option<f64>| (date, date);
         let (day_first, month_first) = match (month, &numbers[..]) {
@@ -157,9 +157,21 @@ fn full_year(digits: &str) -> Option<i16> {
     }
 }
 
-/// The text before the time of day, that time if there is one, and the text after it and its offset.
-fn split_time(cell: &str) -> Option<(&str, Option<Time>, &str)> {
-    let Some(colon) = cell.find(':') else { return Some((cell, None, "")) };
+/// A cell, cut around its time of day.
+#[derive(Default)]
+struct Parts<'a> {
+    before: &'a str,
+    time: Option<Time>,
+    /// Seconds ahead of UTC.
+    offset: f64,
+    /// On either side of the offset, as git puts the year before it and Twitter after.
+    after: [&'a str; 2],
+}
+
+fn split_time(cell: &str) -> Option<Parts<'_>> {
+    let Some(colon) = cell.find(':') else {
+        return Some(Parts { before: cell, ..Parts::default() });
+    };
     let before = cell[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
     let is_clock = |c: char| c.is_ascii_digit() || matches!(c, ':' | '.');
     let after = cell[colon..].trim_start_matches(is_clock);
@@ -170,11 +182,23 @@ fn split_time(cell: &str) -> Option<(&str, Option<Time>, &str)> {
         Some("pm") => hour % 12 + 12,
         _ => hour,
     };
-    let time = Time::new(hour, small(minute)?, parts.next().map_or(Some(0), small)?, 0).ok()?;
-    let after = after
-        .split_once(['+', '-'])
-        .map_or(after, |(_, offset)| offset.trim_start_matches(is_clock));
-    Some((before, Some(time), after))
+    let second = parts.next();
+    let time = Some(Time::new(hour, small(minute)?, second.map_or(Some(0), small)?, 0).ok()?);
+    let Some(sign) = after.find(['+', '-']) else {
+        return Some(Parts { before, time, offset: 0.0, after: [after, ""] });
+    };
+    let rest = after[sign + 1..].trim_start_matches(is_clock);
+    // `9:30-10:30` is a span of time.
+    let is_span = after.starts_with('-') && second.is_none();
+    let offset = utc_offset(&after[sign..after.len() - rest.len()]).filter(|_| !is_span);
+    Some(Parts { before, time, offset: offset.unwrap_or(0.0), after: [&after[..sign], rest] })
+}
+
+/// The seconds of `+01:00`, `-0500` or `+2`.
+fn utc_offset(text: &str) -> Option<f64> {
+    let number: i32 = text.replace(':', "").parse().ok()?;
+    let (hours, minutes) = if text.len() > 3 { (number / 100, number % 100) } else { (number, 0) };
+    (hours.abs() <= 14 && minutes.abs() < 60).then(|| f64::from(hours * 3600 + minutes * 60))
 }
 
 /// The date that a number such as 20240131 spells.
@@ -212,6 +236,9 @@ mod tests {
             ("2024-01-31T22:30:00+01:00|2024-01-31 21:30|2024-01-31 21:30:00.000 UTC", evening),
             ("2024-01-31 21:30:00+00|31/Jan/24 9:30 PM|1/31/2024 9:30pm", evening),
             ("Wed Jan 31 21:30:00 EST 2024|Wed, 31 Jan 2024 21:30:00 +0000", evening),
+            ("Wed, 31 Jan 2024 16:30:00 -0500|2024-02-01 03:00:00 +05:30", evening),
+            ("1/31/2024 11:30 PM GMT+2|Wed Jan 31 22:30:00 2024 +0100", evening),
+            ("Wed Jan 31 22:30:00 +0100 2024|31.01.2024 21:30-22:00", evening),
             ("21:30|9:30 p.m.", evening - day),
             ("Jan 2024|2024-01|01/2024", day - 30.0 * DAY),
         ] {
