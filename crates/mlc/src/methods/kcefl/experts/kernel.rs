@@ -24,7 +24,7 @@ const FEW_ROWS: usize = 2500;
 const MOST_COLUMNS: usize = 5000;
 
 /// The most `rows × columns²` to spend on the linear term of sparse points.
-const MOST_PRODUCTS: f64 = 2e10;
+const MOST_PRODUCTS: f64 = 4e9;
 
 pub(super) struct KernelExpert {
     pub(super) view: View,
