@@ -173,6 +173,15 @@ fn a_missing_header_is_noticed() {
 }
 
 #[test]
+fn a_header_of_codes_or_positions_is_no_data() {
+    let diagnoses = "note,428.0,250,401.9\nshort of breath,1,0,\nthirsty,0,1,1\n";
+    assert_eq!(read(diagnoses, "--labels last:3").label_names(), ["428.0", "250", "401.9"]);
+    assert_eq!(read("1,2\nso hard,27\nno way,2\n", "--tags 2").rows(), 2);
+    // Counts that happen to be high in the first row.
+    assert_refused("3,2,1,0,0\n0,1,0,1,0\n1,0,0,0,1\n", "--labels last:2", &["--no-header"]);
+}
+
+#[test]
 fn a_broken_table_is_refused_with_its_line() {
     assert_refused("a,b,tags\n1,2,x\n3,4\n", TAGS, &["line 3", "2 cells"]);
     assert_refused("a,a,x\n1,0,2\n", "--labels a", &["two columns", "`a`"]);

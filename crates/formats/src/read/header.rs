@@ -98,10 +98,35 @@ pub(super) fn check(records: &[Record<'_>]) -> Result<(), ReadError> {
     let rising = numbers.is_sorted_by(|a, b| a < b);
     let are_years = numbers.iter().all(|number| (1900.0..2100.0).contains(number));
     let consecutive = numbers.array_windows().all(|[a, b]| b - a == 1.0);
-    if rising && (are_years || numbers.len() >= if consecutive { 3 } else { 8 }) {
+    let is_scale = rising && (are_years || numbers.len() >= if consecutive { 3 } else { 8 });
+    if is_scale
+        || has_positions_above_words(header, next)
+        || has_codes_above_flags(header, &records[1..])
+    {
         return Ok(());
     }
     Err(ReadError::Content(Some(header.line), Problem::HeaderLooksLikeData))
+}
+
+/// Whether the columns are counted from 0 or 1, as pandas and we name those of a file with no header.
+fn has_positions_above_words(header: &Record<'_>, next: &Record<'_>) -> bool {
+    let counts_from =
+        |first| header.cells.iter().zip(first..).all(|(name, n)| name.parse() == Ok(n));
+    (0..=1_usize).any(counts_from) && next.cells.iter().any(|cell| number(cell).is_none())
+}
+
+/// Whether the yes/no columns are named by codes, such as diagnoses: they all start differently, and
+/// most with a number that is no yes or no.
+fn has_codes_above_flags(header: &Record<'_>, rows: &[Record<'_>]) -> bool {
+    let is_flag = |number: f64| [-1.0, 0.0, 1.0].contains(&number);
+    let holds_flags = |&(col, _): &(usize, _)| {
+        let mut numbers = rows.iter().filter_map(|row| number(row.cells.get(col)?)).peekable();
+        numbers.peek().is_some() && numbers.all(is_flag)
+    };
+    let names = header.cells.iter().enumerate().filter(holds_flags).map(|(_, name)| name);
+    let names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
+    let codes = names.iter().filter(|name| number(name).is_some_and(|code| !is_flag(code))).count();
+    codes >= 2 && 2 * codes >= names.len() && HashSet::from_iter(&names).len() == names.len()
 }
 
 /// The commonest number of cells, the larger if two tie, and how many records have it.
