@@ -19,8 +19,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy
-      - run: rustup default 1.95
+      - run: rustup toolchain install 1.100 --profile minimal --component rustfmt,clippy
+      - run: rustup default 1.100
       - uses: Swatinem/rust-cache@v2
       - uses: actions/cache@v5
         with:

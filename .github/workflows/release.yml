@@ -27,7 +27,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: rustup toolchain install 1.100 --profile minimal && rustup default 1.95
       - name: Build the command
         run: |
           cargo build --release --locked --package mlc-cli
@@ -39,7 +39,7 @@ jobs:
           args: --release --out dist
           target: ${{ matrix.target }}
           manylinux: 2_28
-          rust-toolchain: "1.95"
+          rust-toolchain: "1.100"
       - name: Try the wheel
         run: |
           python -m pip install dist/*.whl

@@ -46,7 +46,8 @@ impl Inputs {
         };
         ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
         self.protect_from(path)?;
-        if let Some(folder) = path.parent().filter(|&folder| folder != "" && !folder.is_dir()) {
+        if let Some(folder) = path.parent().filter(|&folder| !folder.is_empty() && !folder.is_dir())
+        {
             bail!("cannot write {}: there is no folder {}", path.display(), folder.display());
         }
         check_writable(path)?;

@@ -162,9 +162,9 @@ fn shown(path: &Path) -> String {
 
 fn place(path: &Path, line: Option<usize>) -> String {
     match line {
-        Some(row) if path == "" => format!("row {row}: "),
+        Some(row) if path.is_empty() => format!("row {row}: "),
         Some(line) => format!("{}, line {line}: ", shown(path)),
-        None if path == "" => String::new(),
+        None if path.is_empty() => String::new(),
         None => format!("{}: ", shown(path)),
     }
 }

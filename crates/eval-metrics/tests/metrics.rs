@@ -1,5 +1,7 @@
 //! The metrics against scikit-learn's values, and against their definitions by brute force.
 
+use std::assert_matches;
+
 use mlc_eval_metrics::{
     Error, Evaluator, LabelCounts, Metric, Truth, evaluate, set_metrics, top_k_metrics,
 };
@@ -267,7 +269,7 @@ fn bad_input_is_an_error() {
     assert_eq!(set_metrics(&truth, &chosen, 0), Err(Error::Ragged { cells: 4, labels: 0 }));
     assert_eq!(set_metrics(&[], &[], 0), Err(Error::NothingKnown));
     assert_eq!(set_metrics(&[None; 4], &chosen, 2), Err(Error::NothingKnown));
-    assert!(matches!(set_metrics(&truth, &chosen[1..], 2), Err(Error::Length { got: 3, .. })));
+    assert_matches!(set_metrics(&truth, &chosen[1..], 2), Err(Error::Length { got: 3, .. }));
     assert_eq!(top_k_metrics(&truth, &[0.0; 4], 2, 0), Err(Error::ZeroK));
     let nan = evaluate(&truth, &chosen, Some(&[0.0, 0.0, f32::NAN, 0.0]), 2).unwrap_err();
     assert_eq!(nan.to_string(), "the score of label 1 in row 2 is not a number");

@@ -41,7 +41,7 @@ pub(crate) fn unquote(raw: &str) -> Cow<'_, str> {
 }
 
 fn unwrap_cell(raw: &str) -> Cow<'_, str> {
-    let Some(inner) = trim(raw).strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+    let Some(inner) = trim(raw).strip_circumfix('"', '"') else {
         return without_apostrophe(raw).into();
     };
     if memchr::memchr(b'"', inner.as_bytes()).is_none() {

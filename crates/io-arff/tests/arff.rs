@@ -1,5 +1,7 @@
 //! Reading and writing, through the public interface.
 
+use std::assert_matches;
+
 use mlc_io_arff::{
     Attribute, Error, Header, Kind, Reader, Row, Value, Writer, find_mulan_xml, leading_number,
     read_mulan_xml, write_mulan_xml,
@@ -89,7 +91,7 @@ fn meka_labels_come_from_the_relation_name() {
     assert_eq!(header.meka_labels().unwrap(), Some(3..4));
     assert_eq!(labels("a:-C 2-weka.filters.Randomize-S42").unwrap(), Some(0..2));
     assert_eq!(labels("plain-C 2").unwrap(), None);
-    assert!(matches!(labels("a: -C 5"), Err(Error::LabelCount { count: 5, attributes: 4 })));
+    assert_matches!(labels("a: -C 5"), Err(Error::LabelCount { count: 5, attributes: 4 }));
 }
 
 #[test]
@@ -97,7 +99,7 @@ fn mulan_xml_round_trips_and_is_found_beside_its_parts() {
     let (names, mut xml) = (["lamb's ear", "<peas> & \"beans\"", "甘い"], Vec::new());
     write_mulan_xml(&mut xml, &names).unwrap();
     assert_eq!(read_mulan_xml(str::from_utf8(&xml).unwrap()).unwrap(), names);
-    assert!(matches!(read_mulan_xml("<html/>"), Err(Error::NotMulan)));
+    assert_matches!(read_mulan_xml("<html/>"), Err(Error::NotMulan));
 
     let folder = tempfile::tempdir().unwrap();
     let xml = folder.path().join("sea-life.xml");

@@ -1,5 +1,6 @@
 //! Standard problems with known minima, the textbook recursion, and objectives that misbehave.
 
+use std::assert_matches;
 use std::ops::ControlFlow;
 
 use mlc_lbfgs::{Error, Lbfgs, Stop};
@@ -220,7 +221,7 @@ fn bad_settings_and_a_bad_start_are_errors() {
     let error = Lbfgs { memory: 0, ..TIGHT }.minimize(&mut [0.0; 2], rosenbrock).unwrap_err();
     assert_eq!(error.to_string(), "`memory` is 0, but must be from 1 to 1000");
     let error = Lbfgs { value_tolerance: f64::NAN, ..TIGHT }.validate().unwrap_err();
-    assert!(matches!(error, Error::Param { name: "value_tolerance", .. }));
+    assert_matches!(error, Error::Param { name: "value_tolerance", .. });
     let error = TIGHT.minimize(&mut [f64::NAN, 0.0], rosenbrock).unwrap_err();
-    assert!(matches!(error, Error::NotFiniteAtStart { .. }));
+    assert_matches!(error, Error::NotFiniteAtStart { .. });
 }

@@ -16,8 +16,8 @@ impl Lanes {
     #[inline(always)]
     pub(crate) fn from_fn(mut f: impl FnMut(usize) -> f32) -> Self {
         let mut lanes = Self::ZERO;
-        for lane in 0..WIDTH {
-            lanes.0[lane] = f(lane);
+        for (lane, value) in lanes.0.iter_mut().enumerate() {
+            *value = f(lane);
         }
         lanes
     }

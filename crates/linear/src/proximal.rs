@@ -1,5 +1,7 @@
 //! Accelerated proximal gradient descent on a smooth function plus lasso penalties.
 
+use std::f64::consts::GOLDEN_RATIO;
+
 use mlc_matrix::{Dense, simd};
 
 use crate::Error;
@@ -76,7 +78,6 @@ fn shrink(value: f32, amount: f32) -> f32 {
 ///
 /// `times` multiplies the matrix with a `size × 1` column.
 pub fn largest_eigenvalue(size: usize, mut times: impl FnMut(&Dense) -> Dense) -> f32 {
-    const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
     let length = |v: &Dense| v.as_slice().iter().map(|&v| f64::from(v).powi(2)).sum::<f64>().sqrt();
     // Irregular, so that no symmetry of the matrix makes it orthogonal to the eigenvector.
     let mut vector = Dense::from_fn(size, 1, |i, _| (GOLDEN_RATIO * (i + 1) as f64).fract() as f32);

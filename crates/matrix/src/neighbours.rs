@@ -29,7 +29,8 @@ pub fn nearest_others_with(
     k: usize,
     cancel: &(dyn Fn() -> bool + Sync),
 ) -> Option<Dense<Neighbour>> {
-    Some(search(rows, rows, k, true, cancel)).filter(|_| !cancel())
+    let found = search(rows, rows, k, true, cancel);
+    (!cancel()).then_some(found)
 }
 
 fn search(

@@ -1,5 +1,7 @@
 //! What splits, folds and hiding promise, on random label matrices.
 
+use std::assert_matches;
+
 use mlc_splits::{
     Error, Positives, Split, Splitter, hide_labels, random_folds, random_split, stratified_folds,
     stratified_split,
@@ -130,7 +132,7 @@ fn every_row_is_as_likely_to_be_tested() {
 #[test]
 fn bad_input_is_an_error() {
     assert_eq!(random_split(9, 1.0, 0), Err(Error::TestFraction(1.0)));
-    assert!(matches!(random_split(9, f64::NAN, 0), Err(Error::TestFraction(_))));
+    assert_matches!(random_split(9, f64::NAN, 0), Err(Error::TestFraction(_)));
     assert_eq!(random_split(1, 0.5, 0), Err(Error::TooFewRows { rows: 1, parts: 2 }));
     assert_eq!(random_folds(9, 1, 0), Err(Error::Folds(1)));
     assert_eq!(stratified_folds(&[None; 4], 2, 3, 0), Err(Error::TooFewRows { rows: 2, parts: 3 }));

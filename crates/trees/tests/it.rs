@@ -1,5 +1,6 @@
 //! Boosting against rules that are known.
 
+use std::assert_matches;
 use std::ops::ControlFlow;
 
 use mlc_matrix::Dense;
@@ -131,7 +132,7 @@ fn arrays_give_the_forest_back_and_damage_is_refused_or_harmless() {
         }
     }
     let cut = Arrays { numbers: arrays.numbers[1..].to_vec(), ..arrays };
-    assert!(matches!(Forest::from_arrays(&cut), Err(Error::Damaged(_))));
+    assert_matches!(Forest::from_arrays(&cut), Err(Error::Damaged(_)));
 }
 
 #[test]
@@ -142,7 +143,7 @@ fn bad_input_and_cancelling_are_errors() {
     let cancelled = Training { progress: &|_| ControlFlow::Break(()), ..training };
     assert_eq!(params.fit(&cancelled), Err(Error::Cancelled));
     let short = Training { weights: Some(&[1.0]), ..training };
-    assert!(matches!(params.fit(&short), Err(Error::Input(_))));
+    assert_matches!(params.fit(&short), Err(Error::Input(_)));
     let error = BoostParams { leaves: 300, ..params }.fit(&training).unwrap_err();
     assert_eq!(error.to_string(), "`leaves` is 300, but must be from 2 to 256");
 }

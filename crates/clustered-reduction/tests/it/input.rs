@@ -1,5 +1,7 @@
 //! Sparse, degenerate and wrong input.
 
+use std::assert_matches;
+
 use mlc_clustered_reduction::{DMatrix, Error, Loss, ReductionParams, Solver};
 use mlc_matrix::{Dense, Rows};
 
@@ -111,11 +113,8 @@ fn errors_name_their_cause() {
     spoilt[(7, 2)] = f64::NAN;
     assert!(message(given(1, 1, 1.0), &spoilt).starts_with("feature 2 of row 7 is NaN"));
     let model = given(1, 1, 1.0).fit(&features, &labels).unwrap();
-    assert!(matches!(model.scores(&spoilt), Err(Error::NotFinite { row: 7, col: 2, .. })));
-    assert!(matches!(
-        model.scores(&DMatrix::zeros(1, 5)),
-        Err(Error::Shape { got: 5, want: 4, .. })
-    ));
+    assert_matches!(model.scores(&spoilt), Err(Error::NotFinite { row: 7, col: 2, .. }));
+    assert_matches!(model.scores(&DMatrix::zeros(1, 5)), Err(Error::Shape { got: 5, want: 4, .. }));
     assert_eq!(
         given(1, 1, 1.0).fit_groups(&features, &labels, &[0, 2, 2]),
         Err(Error::EmptyGroup(1))

@@ -218,7 +218,7 @@ pub(crate) fn push_vector(cell: &Cell<'_>, numbers: &mut Vec<f32>) -> Option<()>
             push(item.as_f64().map(|x| x as f32).or(item.is_null().then_some(f32::NAN)))
         }),
         Cell::Text(text) => {
-            let inside = text.strip_prefix(['[', '{', '('])?.strip_suffix([']', '}', ')'])?;
+            let inside = text.strip_circumfix(['[', '{', '('], [']', '}', ')'])?;
             let words = inside.split([',', ' ', '\n', '\r']).filter(|word| !word.is_empty());
             words.into_iter().try_for_each(|word| {
                 push(

@@ -116,7 +116,7 @@ impl Reading {
 /// Accountants write -5 as `(5)`, and some ledgers as `5-`.
 fn split_sign(cell: &str) -> (Option<f64>, &str) {
     let negative = (cell.strip_prefix('-').or(cell.strip_suffix('-')))
-        .or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
+        .or_else(|| cell.strip_circumfix('(', ')'));
     match (negative, cell.strip_prefix('+')) {
         (Some(rest), _) => (Some(-1.0), rest.trim()),
         (None, Some(rest)) => (Some(1.0), rest),

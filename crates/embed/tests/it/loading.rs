@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::fs;
 use std::path::Path;
 
@@ -65,7 +66,7 @@ fn a_moved_encoder_is_accepted_and_a_changed_one_is_not() {
         let mut bytes = fs::read(folder.join(file)).unwrap();
         *bytes.last_mut().unwrap() ^= 1;
         fs::write(folder.join(file), bytes).unwrap();
-        assert!(matches!(reload(&folder), Err(Error::Different { .. })), "{file}");
+        assert_matches!(reload(&folder), Err(Error::Different { .. }), "{file}");
     }
 }
 
@@ -86,7 +87,7 @@ fn a_path_is_never_taken_for_a_name_on_the_hub() {
     let hub = |name: &str| Source::Hub { name: name.to_owned(), revision: None };
     assert_eq!(Source::from("intfloat/e5-small-v2"), hub("intfloat/e5-small-v2"));
     assert_eq!(Source::from("all-MiniLM-L6-v2"), hub(mlc_embed::ENGLISH));
-    assert!(matches!(Embedder::load("./absent"), Err(Error::NoFolder(_))));
+    assert_matches!(Embedder::load("./absent"), Err(Error::NoFolder(_)));
 }
 
 /// As the tokenizers that were converted from SentencePiece do.

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::collections::BTreeMap;
 use std::fs;
 use std::ops::ControlFlow;
@@ -110,6 +111,6 @@ fn progress_counts_distinct_texts_and_can_cancel() {
     assert!(heard.lock().unwrap().contains(&Progress::Embed { done: 100, total: 100 }));
 
     let stopped = embedder.embed_with(&texts(100), &|_| ControlFlow::Break(()));
-    assert!(matches!(stopped, Err(Error::Cancelled)));
+    assert_matches!(stopped, Err(Error::Cancelled));
     assert_eq!(embedder.embed::<&str>(&[]).unwrap().layers().cols(), 3 * 24);
 }

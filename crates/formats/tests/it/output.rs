@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::fs;
 use std::io::Write;
 
@@ -11,8 +12,8 @@ fn an_unfinished_or_refused_file_leaves_nothing() {
     Output::create(folder.path().join("a.csv")).unwrap().write_all(b"part").unwrap();
     check_writable(folder.path().join("b.csv")).unwrap();
     let table = parse("a.csv", "a,b\nx,y\n");
-    assert!(matches!(table.write(folder.path().join("a.pdf")), Err(Error::UnknownOutput { .. })));
-    assert!(matches!(table.write(folder.path().join("a.svm")), Err(Error::Unwritable { .. })));
+    assert_matches!(table.write(folder.path().join("a.pdf")), Err(Error::UnknownOutput { .. }));
+    assert_matches!(table.write(folder.path().join("a.svm")), Err(Error::Unwritable { .. }));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
     assert!(check_writable(folder.path().join("none/a.csv")).is_err());
     assert!(check_writable(folder.path()).is_err());

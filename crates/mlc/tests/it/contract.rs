@@ -1,5 +1,7 @@
 //! What every method promises, checked on dense and on sparse rows.
 
+use std::assert_matches;
+
 use mlc::data::{Dataset, Labels};
 use mlc::matrix::{Dense, Rows};
 use mlc::metrics::Metric;
@@ -144,7 +146,7 @@ fn a_label_that_never_varies_is_predicted_so() {
 fn labels_that_are_all_alike_still_train() {
     for_each_case(|method, train, new| {
         let only_yes = Model::fit(&relabelled(train, |_, _, _| Some(true)), method);
-        assert!(matches!(only_yes, Err(mlc::Error::OnlyYes { .. })), "{method}");
+        assert_matches!(only_yes, Err(mlc::Error::OnlyYes { .. }), "{method}");
         let but_one = relabelled(train, |_, label, _| Some(label > 0));
         let always = fit_and_predict(method, &but_one, new);
         assert!(always.labels.iter_rows().all(|chosen| !chosen[1..].contains(&false)), "{method}");

@@ -1,5 +1,6 @@
 //! A damaged model file is an error, or if its checksum is forged at worst another model: never a panic.
 
+use std::assert_matches;
 use std::collections::HashMap;
 
 use mlc::data::Dataset;
@@ -208,10 +209,10 @@ fn a_wrong_description_causes_no_panic() {
 
 #[test]
 fn other_files_and_newer_formats_are_told_apart() {
-    assert!(matches!(Model::from_bytes(b"id,text,tags\n1,hello,a\n"), Err(Error::NotAModel)));
+    assert_matches!(Model::from_bytes(b"id,text,tags\n1,hello,a\n"), Err(Error::NotAModel));
     for_each_file(|bytes, _| {
         let newer =
             Parts::of(bytes).with(|parts| parts.description = json!({"format": 3, "model": 0}));
-        assert!(matches!(Model::from_bytes(&newer), Err(Error::NewerModel { found: 3, known: 2 })));
+        assert_matches!(Model::from_bytes(&newer), Err(Error::NewerModel { found: 3, known: 2 }));
     });
 }

@@ -1,5 +1,6 @@
 //! Estimates and defaults, on generated data whose truth is known.
 
+use std::assert_matches;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mlc::data::{Dataset, Labels, ReadOptions, Untagged};
@@ -324,7 +325,8 @@ fn blanks_that_the_features_explain_are_asked_about() {
     let (br, constant) = ("br".parse().unwrap(), |_| "1".to_owned());
     let rarely_tagged = world.draw_with(2000, 3.5, -9.0);
     let error = Model::fit(&sheet(&rarely_tagged, constant, &tags_and(None)), &br).unwrap_err();
-    assert!(matches!(error, Error::BlankRows { .. }) && error.hints().len() == 2, "{error}");
+    assert_matches!(error, Error::BlankRows { .. });
+    assert_eq!(error.hints().len(), 2, "{error}");
     for untagged in [Untagged::Negative, Untagged::Unknown] {
         Model::fit(&sheet(&rarely_tagged, constant, &tags_and(Some(untagged))), &br).unwrap();
     }
@@ -342,7 +344,7 @@ fn tags_without_any_no_are_refused() {
     let rows = World::new(9).tickets(60).into_iter().zip(["spam", ""].into_iter().cycle());
     let data = tickets(rows.map(|((text, _), tag)| (text, tag.to_owned())));
     let error = Model::fit(&data, &Method::default()).unwrap_err();
-    assert!(matches!(error, Error::OnlyYes { blank_rows: 30 }), "{error}");
+    assert_matches!(error, Error::OnlyYes { blank_rows: 30 }, "{error}");
 }
 
 #[test]
@@ -371,7 +373,7 @@ fn every_method_can_be_cancelled_at_any_point() {
         // Training itself asks before and after the method's fit.
         assert!(asked > 2, "{method} never asks");
         for patience in [0, 1, asked / 3, 2 * asked / 3] {
-            assert!(matches!(fit(patience).0, Err(Error::Cancelled)), "{method} after {patience}");
+            assert_matches!(fit(patience).0, Err(Error::Cancelled), "{method} after {patience}");
         }
     });
 }

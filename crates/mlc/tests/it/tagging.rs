@@ -1,5 +1,6 @@
 //! Tagging generated sheets whose truth is known.
 
+use std::assert_matches;
 use std::fmt::Write;
 
 use mlc::data::{Dataset, Labels, ReadOptions};
@@ -236,7 +237,7 @@ fn the_review_starts_with_unsure_rows_and_not_with_their_copies() {
 fn a_model_that_was_not_tuned_promises_no_precision() {
     let data = texts(60, 0.0, usize::MAX);
     let model = Model::fit(&data, &"ml-knn".parse().unwrap()).unwrap();
-    assert!(matches!(model.predict_sure(&data, 0.9), Err(Error::NoHeldOutScores)));
+    assert_matches!(model.predict_sure(&data, 0.9), Err(Error::NoHeldOutScores));
 }
 
 #[test]

@@ -46,7 +46,7 @@ pub(in crate::read) fn read_tags(
 
 /// Alone in its cell, `[WIP]` reads as a list of `WIP`, and must meet the `[WIP]` of `[WIP];bug`.
 fn tag_key(tag: &str) -> String {
-    fold(tag.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(tag))
+    fold(tag.strip_circumfix('[', ']').unwrap_or(tag))
 }
 
 fn by_name(

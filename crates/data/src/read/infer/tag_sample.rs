@@ -163,5 +163,5 @@ pub(super) fn combinations<'a>(
         })
     };
     let count = combined().count();
-    Some((combined().min()?, count)).filter(|_| 2 * count >= marked.len())
+    (2 * count >= marked.len()).then_some((combined().min()?, count))
 }

@@ -10,7 +10,7 @@ use crate::read::options::ReadOptions;
 use crate::read::text::Chunk;
 
 /// The later is preferred when two fit equally well.
-const SEPARATORS: [u8; 4] = [b'|', b',', b';', b'\t'];
+const SEPARATORS: [u8; 4] = *b"|,;\t";
 /// Stands in for the separator of a file with one column.
 pub(super) const NO_SEPARATOR: u8 = 0x1f;
 
