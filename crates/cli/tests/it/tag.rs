@@ -23,6 +23,19 @@ fn the_sheet_comes_back_as_typed_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn a_file_with_no_header_gets_one_so_that_no_run_learns_from_the_new_columns() {
+    let scratch = Scratch::new();
+    scratch.write("bare.csv", scratch.read("pets.csv").split_once('\n').unwrap().1);
+    assert_mentions(
+        &scratch.ok("tag bare.csv --no-header --tags 4 -o once.csv").stderr,
+        "a header",
+    );
+    assert!(scratch.read("once.csv").starts_with("1,2,3,4,mlc_tags,"));
+    scratch.ok("tag once.csv --tags 4 -o twice.csv");
+    assert_eq!(scratch.read("twice.csv"), scratch.read("once.csv"));
+}
+
+#[test]
 fn every_format_holds_the_same_tags() {
     let scratch = Scratch::new();
     scratch.ok("tag pets.csv --tags tags -o direct.jsonl");

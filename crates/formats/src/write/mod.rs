@@ -57,7 +57,7 @@ impl Table {
     /// Like [`Self::write`], with further columns. One that has the name of a column replaces it.
     ///
     /// CSV keeps its separator, quotes and title. A workbook keeps its other sheets, formulas and
-    /// formatting, and Parquet its types.
+    /// formatting, and Parquet its types. A file with no header gets one, to name the new columns.
     ///
     /// # Errors
     /// As [`Self::write`], or [`Error::Invalid`] if a column lacks a cell for each row.
@@ -94,13 +94,38 @@ impl Table {
     ) -> Result<Vec<String>, Error> {
         self.check_columns(added)?;
         let mut notes = Vec::new();
-        match self.write_back(added, output, format, path, &mut notes) {
+        let is_new = |column: &Column| self.position(&column.name).is_none();
+        let written = match !self.has_header() && added.iter().any(is_new) {
+            true => self.write_headed(added, output, format, &mut notes).map(|()| true),
+            false => self.write_back(added, output, format, path, &mut notes),
+        };
+        match written {
             Ok(true) => Ok(()),
             Ok(false) => self.with_columns(added).write_anew(output, format),
             Err(error) => Err(error),
         }
         .map_err(|error| error.in_file(path, format))?;
         Ok(notes)
+    }
+
+    /// Gives the table a header, without which no reader could tell the new columns from the old.
+    fn write_headed(
+        &self,
+        added: &[Column],
+        output: &mut dyn Write,
+        format: Format,
+        notes: &mut Vec<String>,
+    ) -> Result<(), WriteError> {
+        if self.format == Some(Format::Workbook) {
+            return Err("the sheet has no header row to name new columns in; add one"
+                .to_owned()
+                .into());
+        }
+        notes.push(
+            "the new file has a header, which calls the old columns 1, 2 and so on".to_owned(),
+        );
+        Self { no_header: false, ..self.with_columns(added).into_owned() }
+            .write_anew(output, format)
     }
 
     /// Writes the original file again, and returns `false` if `format` does not allow that.
