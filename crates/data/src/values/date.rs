@@ -189,7 +189,7 @@ fn split_time(cell: &str) -> Option<Parts<'_>> {
     };
     let rest = after[sign + 1..].trim_start_matches(is_clock);
     // `9:30-10:30` is a span of time.
-    let is_span = after.starts_with('-') && second.is_none();
+    let is_span = second.is_none() && (after.starts_with('-') || after.contains("m-"));
     let offset = utc_offset(&after[sign..after.len() - rest.len()]).filter(|_| !is_span);
     Some(Parts { before, time, offset: offset.unwrap_or(0.0), after: [&after[..sign], rest] })
 }
@@ -238,7 +238,8 @@ mod tests {
             ("Wed Jan 31 21:30:00 EST 2024|Wed, 31 Jan 2024 21:30:00 +0000", evening),
             ("Wed, 31 Jan 2024 16:30:00 -0500|2024-02-01 03:00:00 +05:30", evening),
             ("1/31/2024 11:30 PM GMT+2|Wed Jan 31 22:30:00 2024 +0100", evening),
-            ("Wed Jan 31 22:30:00 +0100 2024|31.01.2024 21:30-22:00", evening),
+            ("Wed Jan 31 22:30:00 +0100 2024", evening),
+            ("31.01.2024 21:30-22:00|1/31/2024 9:30 PM-10:30 PM", evening),
             ("21:30|9:30 p.m.", evening - day),
             ("Jan 2024|2024-01|01/2024", day - 30.0 * DAY),
         ] {
