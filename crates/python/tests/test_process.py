@@ -2,9 +2,11 @@
 
 import _thread
 import multiprocessing
+import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,14 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from mlc_toolkit import MultiLabelClassifier, compare
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_raises() -> Iterator[None]:
+    """A shell starts its background jobs with SIGINT ignored, and Python keeps that."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
 
 
 def fit_and_score(numbers: Any) -> float:
