@@ -43,7 +43,7 @@ def compare_on_table(bench: Bench, name: str) -> None:
 
 
 def label_tree(bench: Bench, _: Sequence[str]) -> None:
-    """What a Debian package needs, from its name and summary. mlc's times are whole commands."""
+    """What a Debian package needs, from its name and summary. mlc's training is the whole command."""
     folder = bench.work / "debian"
     if not (shutil.which("apt-cache") and write_packages(folder)):
         print("Skipped for want of a package index: it takes `apt-get update`.")
@@ -63,7 +63,8 @@ def label_tree(bench: Bench, _: Sequence[str]) -> None:
         prediction.append((title, replace(run, seconds=seconds, output=""), 2.0))
     comparison_header()
     compare("training", ours, training)
-    compare("prediction", replace(predicted, output=""), prediction)
+    compare("prediction, model loaded", bench.driver("predict", "debian"), prediction)
+    compare("prediction, whole command", replace(predicted, output=""), prediction)
 
 
 def write_packages(folder: Path) -> bool:

@@ -19,6 +19,7 @@ fn main() -> Result<()> {
     let outcome = match (task.as_str(), &numbers[..]) {
         ("read", []) => tasks::read(path),
         ("encode", []) => tasks::encode(path),
+        ("predict", []) => tasks::predict(path),
         ("embed", &[count, bits]) => tasks::embed(path, count, bits),
         ("similarity", []) => tasks::similarity(path),
         ("ml-knn", []) => tasks::ml_knn(path),

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use mlc::data::{Dataset, Encoder, ReadOptions};
@@ -30,6 +31,15 @@ pub(crate) fn encode(folder: &Path) -> Result<Outcome> {
     let data = part(folder, "train.arff")?;
     let (time, features) = best_time(|| Ok(Encoder::fit(&data)?.encode(&data)?))?;
     Ok(Outcome { time, result: format!("{} terms", features.cols()) })
+}
+
+/// The first call on a loaded model, as for the peers. Unlike theirs, it also encodes the texts.
+pub(crate) fn predict(folder: &Path) -> Result<Outcome> {
+    let model = Model::load(folder.join("model.mlc"))?;
+    let data = model.encoder().read(folder.join("test.csv"), &ReadOptions::default())?;
+    let start = Instant::now();
+    std::hint::black_box(model.predict_candidates(&data)?);
+    Ok(Outcome { time: start.elapsed(), result: format!("{} rows", data.rows()) })
 }
 
 pub(crate) fn embed(folder: &Path, count: usize, bits: usize) -> Result<Outcome> {
